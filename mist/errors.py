@@ -1,0 +1,32 @@
+"""Errors that a user can cure. The command line prints these as one line, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """A file, name or value cannot be used. The message gives the cause and the cure."""
+
+
+class CollapseWarning(UserWarning):
+    """Training ran to its end, but most of the clusters are empty."""
+
+
+class CollapseError(RuntimeError):
+    """The loss stopped being a finite number."""
+
+
+def check_choice(what: str, value: object, valid: Iterable[str]) -> None:
+    """Refuse a name that is not among the valid ones, and list those."""
+    names = list(valid)
+    if value not in names:
+        close = get_close_matches(str(value).lower(), names, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise InputError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def check_count(what: str, value: object, least: int) -> None:
+    """Refuse anything but a whole number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")

@@ -1,0 +1,20 @@
+"""Check a notebook's parameters. Papermill itself only warns of one that it does not know."""
+
+import ast
+from typing import Any
+
+from mist.errors import InputError, check_choice
+
+
+def check_parameters(namespace: dict[str, Any], *names: str) -> None:
+    """Fail if papermill injected a parameter that is not among `names`.
+
+    Call it as `check_parameters(globals(), "dataset", ...)` straight after the parameters cell.
+    """
+    for cell in namespace.get("In", []):
+        if cell.startswith("# Parameters\n"):  # how papermill opens the cell that it injects
+            for statement in ast.parse(cell).body:
+                if isinstance(statement, ast.Assign):
+                    check_choice("parameter", ast.unparse(statement.targets[0]), names)
+    if "rerun" in names and not isinstance(namespace["rerun"], bool):
+        raise InputError(f"rerun must be True or False, not {namespace['rerun']!r}.")

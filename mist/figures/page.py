@@ -1,0 +1,89 @@
+"""Put a figure, a table or a computed sentence on a page.
+
+Each reads the same in the book, in Jupyter, in Colab and in papermill's output.
+"""
+
+import base64
+import io
+from html import escape
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import Markdown, display
+from matplotlib.figure import Figure
+
+
+def say(text: str) -> None:
+    """Show Markdown whose numbers were computed. Never pass it a user's text: use `show_table`."""
+    display(Markdown(text))
+
+
+def show_figure(figure: Figure, caption: str, alt: str) -> None:
+    """Show a figure on a white ground, which keeps it legible in the dark theme."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=130, bbox_inches="tight", facecolor="white")
+    plt.close(figure)
+    encoded = base64.b64encode(png.getvalue()).decode()
+    html = (
+        f'<figure class="mist-figure"><img src="data:image/png;base64,{encoded}" '
+        f'alt="{escape(alt)}" style="max-width:100%">'
+        f"<figcaption>{_text(caption)}</figcaption></figure>"
+    )
+    display({"text/html": html, "image/png": encoded, "text/plain": alt}, raw=True)
+
+
+def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digits: int = 1) -> None:
+    """Show a table. With a `name`, it can be downloaded as NAME.csv and NAME.tex."""
+    styled = table.style.format(precision=digits, na_rep="–", escape="html", thousands=",")
+    for axis in (0, 1):
+        styled = styled.format_index(escape="html", axis=axis)
+        styled = styled.format_index_names(escape="html", axis=axis)
+    links = ""
+    if name:
+        files = {"CSV": (f"{name}.csv", _csv(table)), "LaTeX": (f"{name}.tex", _tex(table, digits))}
+        links = " Download: " + ", ".join(_link(label, *file) for label, file in files.items())
+    html = (
+        '<figure class="mist-table tex2jax_ignore mathjax_ignore">'
+        f'<div style="overflow-x:auto">{styled.set_uuid("").to_html(exclude_styles=True)}</div>'
+        f"<figcaption>{_text(caption)}{links}</figcaption></figure>"
+    )
+    plain = table.to_string(na_rep="–", float_format=f"{{:.{digits}f}}".format)
+    display({"text/html": html, "text/plain": f"{plain}\n{caption}"}, raw=True)
+
+
+def show_gap(what: str, command: str) -> None:
+    """Say that a record is missing, and give the command that makes it."""
+    html = (
+        '<div class="admonition note mist-gap"><p class="admonition-title">Not run yet</p>'
+        f"<p>{_text(what)} To fill the gap: <code>{escape(command)}</code></p></div>"
+    )
+    display({"text/html": html, "text/plain": f"Not run yet. {what} Run: {command}"}, raw=True)
+
+
+def _text(text: str) -> str:
+    return escape(text, quote=False)
+
+
+def _link(label: str, file: str, content: str) -> str:
+    encoded = base64.b64encode(content.encode()).decode()
+    address = f"data:text/plain;charset=utf-8;base64,{encoded}"
+    return f'<a download="{escape(file)}" href="{address}">{label}</a>'
+
+
+def _csv(table: pd.DataFrame) -> str:
+    def as_text(cell: object) -> object:
+        formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if formula else cell
+
+    # The byte-order mark makes spreadsheets read "±" and "λ" as UTF-8.
+    return "\ufeff" + table.map(as_text).rename(index=as_text, columns=as_text).to_csv()
+
+
+def _tex(table: pd.DataFrame, digits: int) -> str:
+    styled = table.style.format(precision=digits, na_rep="--", escape="latex")
+    for axis in (0, 1):
+        styled = styled.format_index(escape="latex", axis=axis)
+        styled = styled.format_index_names(escape="latex", axis=axis)
+    symbols = {"±": r"\pm", "λ": r"\lambda", "η": r"\eta", "β": r"\beta", "ε": r"\epsilon"}
+    symbols |= {"−": "-", "×": r"\times", "★": r"\star"}
+    return styled.to_latex(hrules=True).translate({ord(k): f"${v}$" for k, v in symbols.items()})

@@ -1,0 +1,32 @@
+"""The paper's two scores. Labels enter the package here and nowhere else."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import normalized_mutual_info_score
+from sklearn.metrics.cluster import contingency_matrix
+
+from mist.errors import InputError
+
+
+def accuracy(labels: ArrayLike, clusters: ArrayLike) -> float:
+    """ACC: the share of rows that are right under the best one-to-one matching (Hungarian)."""
+    if np.shape(labels) != np.shape(clusters) or np.size(labels) == 0:
+        raise InputError(
+            f"Give one cluster for each label: got {np.size(clusters)} for {np.size(labels)}."
+        )
+    counts = contingency_matrix(labels, clusters)  # (classes, clusters)
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
+
+
+def nmi(labels: ArrayLike, clusters: ArrayLike) -> float:
+    """NMI: the mutual information of the two partitions over the mean of their entropies."""
+    return float(normalized_mutual_info_score(labels, clusters))
+
+
+def scores(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
+    """ACC and NMI in percent, as the paper prints them."""
+    return {
+        "acc": round(100 * accuracy(labels, clusters), 3),
+        "nmi": round(100 * nmi(labels, clusters), 3),
+    }
