@@ -1,0 +1,145 @@
+"""A sentence encoder whose top layers train, and whose frozen layers run once for each text."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mist.devices import choose_device, explain_memory
+from mist.errors import InputError
+from mist.packing import Layout, Packed, send
+from mist.progress import progress, quiet_loading
+from mist.settings import SMALL_MODEL
+from mist.transformer import PackedTransformer, supported
+
+
+class View(NamedTuple):
+    """One view of a batch of N texts, which have T tokens in all."""
+
+    sentences: Tensor  # g(x): (N, d)
+    tokens: Tensor  # f_i(x): (T, d)
+    owners: Tensor  # (T,): the text, from 0 to N - 1, that each token is part of
+
+
+def load_model(name: str, device: str = "auto") -> Any:
+    """A SentenceTransformer from huggingface.co or a folder: safetensors only, no remote code."""
+    chosen = str(choose_device(device))
+    from sentence_transformers import SentenceTransformer
+
+    options = {"use_safetensors": True, "dtype": torch.float32}
+    with quiet_loading():
+        try:  # A model that is already here loads with no request, and so with no network.
+            model = SentenceTransformer(
+                name, device=chosen, model_kwargs=dict(options), local_files_only=True
+            )
+            if len(model.tokenizer) > len(model.tokenizer.all_special_tokens):
+                return model
+        except (OSError, ValueError, TypeError, AttributeError):
+            pass  # absent, or half downloaded
+        try:
+            return SentenceTransformer(name, device=chosen, model_kwargs=options)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Could not load the model {name!r}: {str(error).splitlines()[0]} Check the name "
+                "and the network, or give a folder that holds the model with safetensors weights."
+            ) from error
+
+
+class Encoder(nn.Module):
+    """Token vectors f_i(x) and their mean g(x), both multiplied by the constant `scale`.
+
+    `layers` is the number of top layers that train. None trains all, and the embeddings too.
+    """
+
+    scale: Tensor
+
+    def __init__(self, model: Any, layers: int | None = 1, max_tokens: int = 32):
+        super().__init__()
+        self.tokenizer, self.device = model.tokenizer, model.device
+        self.net = PackedTransformer(model[0].auto_model)
+        depth = len(self.net.layers)
+        if layers is not None and not 0 <= layers <= depth:
+            raise InputError(f"layers is {layers}, but this model has {depth}. None trains all.")
+        self.layers = layers
+        self.frozen = 0 if layers is None else depth - layers
+        self.max_tokens = min(max_tokens, self.net.model.config.max_position_embeddings - 2)
+        self.register_buffer("scale", torch.ones((), device=self.device))
+        self.net.requires_grad_(False)
+        for name, weights in self.net.model.named_parameters():
+            weights.requires_grad_(layers is None and not name.startswith("pooler"))
+        for block in self.net.blocks[self.frozen :]:
+            block.requires_grad_(True)
+
+    def tokenize(self, texts: Sequence[str]) -> Packed:
+        """Token ids, with the special tokens, cut at `max_tokens`."""
+        ids: list[list[int]] = []
+        for start in range(0, len(texts), 4096):
+            part = list(texts[start : start + 4096])
+            ids += self.tokenizer(part, truncation=True, max_length=self.max_tokens)["input_ids"]
+        return Packed.from_ids(ids, self.device)
+
+    @torch.no_grad()
+    def prepare(self, texts: Sequence[str]) -> Packed:
+        """All that training never changes: the states that enter the lowest trainable layer."""
+        ids = self.tokenize(texts)
+        if self.layers is None:
+            return ids
+        states = torch.empty(len(ids.values), self.net.model.config.hidden_size, device=self.device)
+        for rows in progress(list(ids.chunks()), "Frozen layers"):
+            layout, index = Layout(ids.lengths[rows], self.device), ids.index(rows)
+            states[index] = self.net(ids.values[index], layout, slice(self.frozen))
+        return Packed(states, ids.lengths)
+
+    def forward(
+        self, views: Sequence[Packed], rows: np.ndarray, dropout: bool = False
+    ) -> list[View]:
+        """Encode these rows of each prepared view, all in one pass."""
+        orders = [np.argsort(view.lengths[rows], kind="stable") for view in views]
+        parts = [view.take(rows[order]) for view, order in zip(views, orders, strict=True)]
+        layout = Layout(np.concatenate([part.lengths for part in parts]), self.device)
+        x = torch.cat([part.values for part in parts])
+        x = self.net(x, layout, slice(self.frozen, None), dropout).float() * self.scale
+        tokens = x.split([len(part.values) for part in parts])
+        sentences = layout.mean(x).split(len(rows))
+        return [
+            View(
+                g.index_select(0, send(np.argsort(order), self.device)),
+                f,
+                send(np.repeat(order, part.lengths), self.device),
+            )
+            for g, f, order, part in zip(sentences, tokens, orders, parts, strict=True)
+        ]
+
+    @torch.no_grad()
+    def vectors(self, packed: Packed) -> np.ndarray:
+        """g(x) in fp32 for every text, from its token ids or its prepared states: (N, d)."""
+        span = slice(None) if packed.values.dim() == 1 else slice(self.frozen, None)
+        found = np.empty((len(packed.lengths), self.net.model.config.hidden_size), np.float32)
+        for rows in progress(list(packed.chunks()), "Encoding"):
+            layout = Layout(packed.lengths[rows], self.device)
+            x = self.net(packed.take(rows).values, layout, span)
+            found[rows] = (layout.mean(x) * self.scale).cpu().numpy()
+        return found
+
+
+def encode(model: Any, texts: Sequence[str], max_tokens: int) -> np.ndarray:
+    """The sentence vectors of any loaded SentenceTransformer, untrained and of length one."""
+    from sklearn.preprocessing import normalize
+
+    kinds = [type(module).__name__ for module in model]
+    plain = kinds[1:] in (["Pooling"], ["Pooling", "Normalize"]) and model[1].pooling_mode == "mean"
+    with explain_memory():
+        if plain and supported(model[0].auto_model.config):
+            encoder = Encoder(model, 0, max_tokens)
+            return normalize(encoder.vectors(encoder.tokenize(texts)), copy=False)
+        model.max_seq_length = min(max_tokens, model.max_seq_length)
+        return model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+
+
+def embed(
+    texts: Sequence[str], model: str = SMALL_MODEL, device: str = "auto", max_tokens: int = 128
+) -> np.ndarray:
+    """Load `model` and give each text its sentence vector, of length one: (N, d)."""
+    return encode(load_model(model, device), texts, max_tokens)

@@ -1,0 +1,175 @@
+"""One trainer for MIST and SCCL, under every profile. It never sees a label."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+from torch import Tensor, nn
+
+from mist import objectives
+from mist.devices import PRECISIONS, choose_precision, explain_memory
+from mist.encoder import Encoder, View
+from mist.errors import CollapseError
+from mist.packing import Packed
+from mist.progress import progress
+from mist.settings import Settings
+
+TERMS = ("loss", "sequence", "token", "contrastive", "cluster", "lam")
+
+
+class Clustering(NamedTuple):
+    """The texts as they stand at one step, assigned in both ways."""
+
+    vectors: np.ndarray  # (N, d)
+    centres: np.ndarray  # (K, d), of k-means
+    kmeans: np.ndarray  # (N,)
+    argmax: np.ndarray  # (N,), the largest q: the nearest trained centroid
+
+
+def kmeans(vectors: np.ndarray, n_clusters: int, seed: int, restarts: int) -> KMeans:
+    """scikit-learn's k-means. On more than one thread its sums would differ from run to run."""
+    with threadpool_limits(1, "openmp"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # callers report empty clusters
+        return KMeans(n_clusters, n_init=restarts, random_state=seed).fit(vectors.astype(float))
+
+
+def copies_needed(settings: Settings) -> int:
+    """How many augmented copies of each text the loss reads."""
+    if settings.steps == 0:
+        return 0
+    two = settings.views == "augmented+augmented"
+    if settings.beta == 0:
+        return int(two and settings.method == "mist")
+    return 1 + two
+
+
+class Trainer(nn.Module):
+    """Trains `encoder` and the centroids on prepared texts: the originals, then their copies.
+
+    Batches and dropout are drawn from the seed and the step alone, so those two numbers are the
+    whole random state, and a resumed run goes on exactly as an unbroken one.
+    """
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        texts: Sequence[Packed],
+        n_clusters: int,
+        settings: Settings,
+        seed: int = 0,
+        precision: str = "auto",
+    ):
+        super().__init__()
+        self.encoder, self.originals, self.settings, self.seed = encoder, texts[0], settings, seed
+        self.n_clusters, self.device = n_clusters, encoder.device
+        # The clustering term reads the first view, and the other term the last two.
+        skip = settings.method == "mist" and settings.views == "augmented+augmented"
+        self.views = list(texts[skip:])
+        self.precision = choose_precision(precision, self.device)
+        self.steps_done = 0
+        self.history = torch.zeros(settings.steps, len(TERMS), device=self.device)
+
+        width = encoder.net.model.config.hidden_size
+        self.centroids = nn.Parameter(torch.zeros(n_clusters, width, device=self.device))
+        groups = [
+            {"params": [p for p in encoder.parameters() if p.requires_grad]},
+            {"params": [self.centroids], "lr": settings.centroid_lr},
+        ]
+        if settings.method == "sccl":
+            with torch.random.fork_rng(devices=[]):
+                torch.default_generator.manual_seed(seed)
+                head = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 128))
+            self.head = head.to(self.device)
+            groups.append({"params": list(head.parameters()), "lr": settings.head_lr})
+        self.optimizer = torch.optim.Adam(groups, settings.encoder_lr, fused=True)
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.precision == "fp16")
+
+    def start(self, vectors: np.ndarray | None = None) -> Clustering:
+        """Fix the scale, and put the centroids where k-means does on the untrained vectors."""
+        vectors = self.encoder.vectors(self.originals) if vectors is None else vectors
+        if self.settings.norm:
+            scale = self.settings.norm / float(np.linalg.norm(vectors, axis=1).mean())
+            self.encoder.scale.fill_(scale)
+            vectors = vectors * scale
+        fitted = kmeans(vectors, self.n_clusters, self.seed, self.settings.restarts)
+        self.centroids.data.copy_(torch.from_numpy(fitted.cluster_centers_))
+        return Clustering(vectors, fitted.cluster_centers_, fitted.labels_, fitted.labels_)
+
+    def batch(self, step: int) -> np.ndarray:
+        """The rows of a step. Each epoch is shuffled anew, and its short last batch left out."""
+        n = len(self.originals.lengths)
+        size = min(self.settings.batch_size, n)
+        epoch, place = divmod(step, n // size)
+        return np.random.default_rng([self.seed, epoch]).permutation(n)[place * size :][:size]
+
+    def losses(self, views: Sequence[View]) -> dict[str, Tensor]:
+        """The loss of one encoded batch, with its terms. A term of weight zero is not computed."""
+        s = self.settings
+        terms = dict.fromkeys(TERMS, self.centroids.new_zeros(()))
+        if s.eta:
+            q = objectives.soft_assignment(views[0].sentences, self.centroids)
+            terms["cluster"] = objectives.cluster_loss(q)
+        if s.beta and s.method == "sccl":
+            terms["contrastive"] = objectives.nt_xent(*(self.head(v.sentences) for v in views[-2:]))
+        pairs = terms["contrastive"]
+        if s.beta and s.method == "mist":
+            a, b = views
+            length = (len(a.tokens) + len(b.tokens)) / (2 * len(a.sentences))
+            lam = min(objectives.adaptive_lambda(length), 1) if isinstance(s.lam, str) else s.lam
+            terms["lam"] = terms["lam"] + lam
+            terms["sequence"] = objectives.sequence_mi(a.sentences, b.sentences)
+            if lam:
+                terms["token"] = (objectives.token_mi(*a) + objectives.token_mi(*b)) / 2
+            mi_loss = objectives.mi_loss if s.weights == "paper" else objectives.authors_mi_loss
+            pairs = mi_loss(terms["sequence"], terms["token"], lam)
+        loss = objectives.total_loss(pairs, terms["cluster"], s.beta, s.eta)
+        # The authors' factor of 0.01 matters only through Adam's epsilon.
+        return terms | {"loss": loss if s.weights == "paper" else 0.01 * loss}
+
+    def step(self) -> None:
+        """One update. It reads no value back from the device."""
+        mixed, kind = self.precision != "fp32", self.device.type
+        with torch.random.fork_rng([] if kind == "cpu" else [self.device], device_type=kind):
+            if self.settings.dropout:
+                entropy = np.random.SeedSequence([self.seed, self.steps_done, 1])
+                torch.manual_seed(int(entropy.generate_state(1)[0]))
+            with torch.autocast(kind, PRECISIONS[self.precision] if mixed else None, mixed):
+                views = self.encoder(self.views, self.batch(self.steps_done), self.settings.dropout)
+        terms = self.losses(views)  # always in fp32
+        self.optimizer.zero_grad()
+        self.scaler.scale(terms["loss"]).backward()
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+        self.history[self.steps_done] = torch.stack([terms[name].detach() for name in TERMS])
+        self.steps_done += 1
+
+    def run(self) -> Iterator[int]:
+        """Train to the last step, yielding after each so that a caller can score or save."""
+        total = self.settings.steps
+        steps = range(self.steps_done, total)
+        for _ in progress(steps, "Training", initial=self.steps_done, total=total):
+            with explain_memory():
+                self.step()
+            if self.steps_done % 25 == 0 or self.steps_done == total:
+                self._check_finite(self.history)
+            yield self.steps_done
+
+    def cluster(self) -> Clustering:
+        """Encode all the originals, and assign them by k-means and by the largest q."""
+        vectors = self.encoder.vectors(self.originals)
+        self._check_finite(torch.from_numpy(vectors))
+        fitted = kmeans(vectors, self.n_clusters, self.seed, self.settings.restarts)
+        q = objectives.soft_assignment(torch.from_numpy(vectors), self.centroids.detach().cpu())
+        return Clustering(vectors, fitted.cluster_centers_, fitted.labels_, q.argmax(1).numpy())
+
+    def _check_finite(self, values: Tensor) -> None:
+        if not values.isfinite().all():
+            raise CollapseError(
+                f"Training collapsed by step {self.steps_done}: the loss is no longer finite. "
+                'Lower encoder_lr, or take precision="fp32".'
+            )
