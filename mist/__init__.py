@@ -10,6 +10,7 @@ _PUBLIC = {
     "MIST": "mist.estimators",
     "SCCL": "mist.estimators",
     "EncoderKMeans": "mist.estimators",
+    "ContextAwareClustering": "mist.categorical",
     "load_dataset": "mist.datasets",
 }
 __all__ = list(_PUBLIC)

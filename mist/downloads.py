@@ -60,13 +60,14 @@ def download(file: str, source: Source) -> Path:
         pooch.retrieve(source.url, f"sha256:{source.sha256}", target.name, target.parent)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"Could not download {file}: {_cause(error)}. Get {source.url} and save it as "
+            f"Could not download {file}: {failure_cause(error)}. Get {source.url} and save it as "
             f"{target}, or as {file} in a folder that MIST_DATA names."
         ) from None
     return target
 
 
-def _cause(error: Exception) -> str:
+def failure_cause(error: Exception) -> str:
+    """Why a download failed, in a few words."""
     if (response := getattr(error, "response", None)) is not None:
         return f"the server answered {response.status_code}"
     if not isinstance(error, OSError):

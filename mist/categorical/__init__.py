@@ -1,0 +1,14 @@
+"""Context-aware clustering of tables (Juneja et al., 2017): word vectors, t-SNE, k-means."""
+
+from mist.categorical.datasets import load_flags, load_zoo
+from mist.categorical.estimator import ContextAwareClustering, NoVectorWarning
+from mist.categorical.glove import find_glove, read_glove
+
+__all__ = [
+    "ContextAwareClustering",
+    "NoVectorWarning",
+    "find_glove",
+    "load_flags",
+    "load_zoo",
+    "read_glove",
+]

@@ -1,0 +1,222 @@
+"""Find GloVe's vectors, and stream from them only the words that are wanted."""
+
+import gzip
+import io
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pooch
+from filelock import FileLock
+
+from mist.downloads import data_dir, failure_cause
+from mist.errors import InputError
+from mist.progress import progress
+from mist.storage import atomic, cache_dir
+
+SIZES = (50, 100, 200, 300)
+URL = "https://huggingface.co/stanfordnlp/glove/resolve/main/glove.6B.zip"
+ARCHIVE = "glove.6B.zip"
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
+
+
+def check_size(glove_dim: object) -> None:
+    """Refuse a size in which GloVe 6B was not published."""
+    if not isinstance(glove_dim, Integral) or glove_dim not in SIZES:
+        raise InputError(f"glove_dim must be 50, 100, 200 or 300, not {glove_dim!r}.")
+
+
+def find_glove(glove_dim: int = 50) -> Path:
+    """A file with GloVe 6B at this size: from `MIST_DATA/glove`, or else Stanford's zip.
+
+    The zip, about 860 MB for all four sizes, is downloaded once into the cache.
+    """
+    check_size(glove_dim)
+    if folder := data_dir():
+        stem = f"glove.6B.{glove_dim}d"
+        # Whole copies come before trimmed ones, such as glove.6B.50d.top20k.txt.gz.
+        for name in (f"{stem}.txt", f"{stem}.txt.gz", ARCHIVE, f"{stem}.*.txt", f"{stem}.*.txt.gz"):
+            if found := sorted((folder / "glove").glob(name)):
+                return found[0]
+    target = cache_dir("data", "glove") / ARCHIVE
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            _download(target)
+    return target
+
+
+def _download(target: Path) -> None:
+    """The zip has no pinned SHA-256, so it is kept only if it is whole and its CRCs agree."""
+    try:
+        with atomic(target) as partial:
+            with progress(None, "GloVe", total=1, unit="B", unit_scale=True) as bar:
+                fetch = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**20, timeout=60)
+                fetch(URL, str(partial), None)
+            with zipfile.ZipFile(partial) as archive:
+                expected = {f"glove.6B.{size}d.txt" for size in SIZES}
+                if not expected <= set(archive.namelist()) or archive.testzip():
+                    raise zipfile.BadZipFile
+        return
+    except _DAMAGE:
+        cause = "what arrived is not a sound zip of the four sizes"
+    except OSError as error:
+        cause = failure_cause(error)
+    raise InputError(
+        f"Could not download GloVe: {cause}. Get {URL} and save it as {target}, "
+        f"or as glove/{ARCHIVE} in a folder that MIST_DATA names."
+    )
+
+
+def read_glove(
+    path: str | os.PathLike[str],
+    words: Iterable[str] | None = None,
+    *,
+    glove_dim: int = 50,
+    limit: int | None = None,
+) -> dict[str, np.ndarray]:
+    """The vectors of `words` (default: all), in the file's order. An absent word is left out.
+
+    `path` is text, gzip or zip, with a word and its numbers on each line. `glove_dim` chooses among
+    the files of a zip that has several. `limit` stops after that many entries, which in GloVe
+    are the most frequent words. Memory grows with the words kept, not with the file.
+    """
+    if isinstance(words, str):
+        raise InputError(f"words must be a list of words: write [{words!r}].")
+    file = Path(path).expanduser()
+    wanted = None if words is None else {unicodedata.normalize("NFC", word) for word in words}
+    vectors: dict[str, np.ndarray] = {}
+    with _open(file, glove_dim) as lines, closing(_entries(lines, file)) as entries:
+        for number, word, numbers in islice(entries, limit):
+            if (wanted is None or word in wanted) and word not in vectors:
+                vectors[word] = _parse(numbers, f"{file}, line {number}")
+    return vectors
+
+
+@contextmanager
+def _open(file: Path, glove_dim: int) -> Iterator[Iterable[str]]:
+    with ExitStack() as stack:
+        try:
+            raw: Any = stack.enter_context(file.open("rb"))
+            magic = raw.peek(4)[:4]
+            if magic == b"PK\x03\x04":
+                archive = stack.enter_context(zipfile.ZipFile(raw))
+                raw = stack.enter_context(archive.open(_member(archive, file, glove_dim)))
+            elif magic.startswith(b"\x1f\x8b"):
+                raw = stack.enter_context(gzip.open(raw))
+        except zipfile.BadZipFile:
+            raise InputError(f"{file} is cut short or damaged. Download it again.") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+        if magic.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise InputError(f"{file} is UTF-16. Save it as UTF-8.")
+        # Bytes that are not UTF-8 pass here, so that `_entries` can name their line.
+        yield io.TextIOWrapper(raw, encoding="utf-8-sig", errors="surrogateescape")
+
+
+def _member(archive: zipfile.ZipFile, file: Path, glove_dim: int) -> str:
+    names = [n for n in archive.namelist() if not n.endswith("/") and not n.startswith("__MACOSX")]
+    sized = names if len(names) == 1 else [n for n in names if n.endswith(f".{glove_dim}d.txt")]
+    if len(sized) != 1:
+        raise InputError(
+            f"{file} has no single file ending in .{glove_dim}d.txt. It holds {', '.join(names)}. "
+            "Set glove_dim to one of those sizes, or unzip the file that you want."
+        )
+    return sized[0]
+
+
+def _entries(lines: Iterable[str], file: Path) -> Generator[tuple[int, str, str]]:
+    """Each entry's line number, word and unparsed numbers. Every line's length is checked."""
+    size = promised = entries = number = 0
+    try:
+        for number, text in enumerate(lines, 1):
+            line = text.strip(" \t\n")
+            if not line:
+                continue
+            if not size:
+                first = _fields(line)
+                if len(first) == 2 and all(field.isdecimal() for field in first):
+                    promised, size = map(int, first)  # word2vec's header
+                    continue
+                size = _count_numbers(first, f"{file}, line {number}")
+            if line.count(" ") == size and "  " not in line and "\t" not in line:
+                word, _, numbers = line.partition(" ")
+            else:
+                word, numbers = _split(_fields(line), size, f"{file}, line {number}")
+            if not word.isascii():
+                word = unicodedata.normalize("NFC", word.encode().decode())
+            entries += 1
+            yield number, word, numbers
+    except UnicodeError:
+        raise InputError(f"{file}, line {number} is not UTF-8. Save it as UTF-8 text.") from None
+    except _DAMAGE:
+        raise InputError(
+            f"{file} is cut short or damaged at line {number + 1}. Download it again."
+        ) from None
+    if entries < promised:
+        raise InputError(
+            f"{file} is cut short at line {number}: its header promises {promised} words, and "
+            f"it has {entries}. Download it again, or correct the header."
+        )
+    if not entries:
+        raise InputError(f"{file} has no vectors. Give a word and its numbers on each line.")
+
+
+def _fields(line: str) -> list[str]:
+    # str.split() would also split at no-break spaces, which occur inside GloVe's tokens.
+    return [field for field in line.replace("\t", " ").split(" ") if field]
+
+
+def _is_number(field: str) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True
+
+
+def _count_numbers(fields: list[str], where: str) -> int:
+    size = 0
+    while size < len(fields) - 1 and _is_number(fields[-1 - size]):
+        size += 1
+    if not size:
+        raise InputError(
+            f"{where} is not a word followed by numbers. Give vectors in GloVe's text format, "
+            "such as: cat 0.45 -0.50 0.12"
+        )
+    return size
+
+
+def _split(fields: list[str], size: int, where: str) -> tuple[str, str]:
+    """The word and the numbers of an irregular line, such as one whose token has spaces."""
+    token, numbers = fields[:-size], fields[-size:]
+    if not token or not _is_number(numbers[0]):
+        raise InputError(
+            f"{where} is cut short: it should have a word and {size} numbers. "
+            "Download the file again, or mend that line."
+        )
+    if len(token) > 1 and "." in token[-1] and _is_number(token[-1]):
+        raise InputError(
+            f"{where} has more than the {size} numbers of the first line. Mend one of the two."
+        )
+    return " ".join(token), " ".join(numbers)
+
+
+def _parse(numbers: str, where: str) -> np.ndarray:
+    try:
+        vector = np.array(numbers.split(" "), dtype=np.float32)
+    except ValueError:
+        vector = np.array([np.nan])
+    if not np.isfinite(vector).all():
+        raise InputError(
+            f"{where} is cut short or has an entry that is not a finite number. "
+            "Download the file again, or mend that line."
+        )
+    return vector

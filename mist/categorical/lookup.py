@@ -1,0 +1,81 @@
+"""From a cell's text to the words whose vectors stand for it."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from mist.categorical.glove import read_glove
+
+# Among GloVe's 400,000 entries nearly any three letters are a "word", so only the most
+# frequent entries may serve as halves of a compound.
+COMMON = 50_000
+SHORTEST_HALF, LONGEST_COMPOUND = 3, 30
+
+
+class Match(NamedTuple):
+    """How a value was found, and the words whose mean vector it gets."""
+
+    outcome: str  # "as written", "folded", "split", "partly known" or "no vector"
+    words: tuple[str, ...] = ()
+
+
+def match(value: str, ranks: Mapping[str, int], repair: bool = True) -> Match:
+    """Find `value` in a vocabulary that gives each word's rank by frequency.
+
+    Without `repair` only its case is folded, as in the paper. With it, accents are folded too;
+    then the value is split at spaces and punctuation, and a piece that is still unknown is
+    split into the two halves of which the rarer is most common.
+    """
+    for position, spelling in enumerate(_spellings(value)[: None if repair else 2]):
+        if spelling in ranks:
+            return Match("folded" if position else "as written", (spelling,))
+    pieces = [_match_piece(piece, ranks) for piece in _pieces(value)] if repair else []
+    if not any(pieces):
+        return Match("no vector")
+    return Match("split" if all(pieces) else "partly known", sum(pieces, ()))
+
+
+def vectors_for(
+    values: Iterable[str], path: str | os.PathLike[str], glove_dim: int = 50
+) -> dict[str, np.ndarray]:
+    """Read from a file the vectors that `match` could use for these values, and no others."""
+    distinct = set(values)
+    pieces = {piece for value in distinct for piece in _pieces(value)}
+    wanted = {spelling for text in distinct | pieces for spelling in _spellings(text)}
+    found = read_glove(path, wanted, glove_dim=glove_dim)
+    unknown = [piece for piece in pieces if found.keys().isdisjoint(_spellings(piece))]
+    if halves := {half for piece in unknown for pair in _halves(piece) for half in pair}:
+        # The common words come first, which keeps the result in order of frequency.
+        found = read_glove(path, wanted | halves, glove_dim=glove_dim, limit=COMMON) | found
+    return found
+
+
+def _spellings(text: str) -> tuple[str, str, str]:
+    """As written, in lower case, and in lower case without accents."""
+    written = unicodedata.normalize("NFC", text.strip())
+    letters = unicodedata.normalize("NFKD", written.casefold())
+    return written, written.lower(), "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def _pieces(value: str) -> list[str]:
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", value))
+
+
+def _halves(piece: str) -> list[tuple[str, str]]:
+    word = _spellings(piece)[-1]
+    if not word.isalpha() or len(word) > LONGEST_COMPOUND:
+        return []
+    return [(word[:i], word[i:]) for i in range(SHORTEST_HALF, len(word) - SHORTEST_HALF + 1)]
+
+
+def _match_piece(piece: str, ranks: Mapping[str, int]) -> tuple[str, ...]:
+    for spelling in _spellings(piece):
+        if spelling in ranks:
+            return (spelling,)
+    rarer = {pair: max(ranks.get(half, COMMON) for half in pair) for pair in _halves(piece)}
+    common = [pair for pair, rank in rarer.items() if rank < COMMON]
+    return min(common, key=rarer.__getitem__) if common else ()

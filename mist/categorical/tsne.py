@@ -1,0 +1,78 @@
+"""scikit-learn's t-SNE, with settings under which it converges on small tables."""
+
+import math
+import warnings
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.manifold import TSNE
+
+from mist.errors import InputError
+
+MAX_EXACT_ROWS = 2000
+
+
+def check_dims(tsne_dims: object) -> None:
+    """Refuse a size outside the paper's range."""
+    if not isinstance(tsne_dims, Integral) or not 2 <= int(tsne_dims) <= 11:
+        raise InputError(f"tsne_dims must be a whole number from 2 to 11, not {tsne_dims!r}.")
+
+
+def make_tsne(
+    rows: int,
+    dims: int = 2,
+    perplexity: float | None = None,
+    learning_rate: float | None = None,
+    random_state: Any = None,
+) -> TSNE:
+    """An unfitted t-SNE for this many rows, or an error that says why there can be none."""
+    check_dims(dims)
+    for name, value in (("perplexity", perplexity), ("learning_rate", learning_rate)):
+        if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
+            raise InputError(f"{name} must be a positive number or None, not {value!r}.")
+    if rows < 4:
+        raise InputError(f"t-SNE needs at least 4 rows, not {rows}. Set tsne_dims=None to skip it.")
+    if dims > 3 and rows > MAX_EXACT_ROWS:
+        raise InputError(
+            f"Above 3 dimensions t-SNE is exact, and its time and memory grow with the square of "
+            f"the rows. The limit is {MAX_EXACT_ROWS:,} rows, and the table has {rows:,}. "
+            "Set tsne_dims to 2 or 3, or to None to skip t-SNE."
+        )
+    if perplexity is not None and perplexity >= rows - 1:
+        raise InputError(
+            f"perplexity is {perplexity}, but each of {rows} rows has only {rows - 1} neighbours. "
+            "Lower it, or leave it at None to have it fitted to the table."
+        )
+    return TSNE(
+        dims,
+        perplexity=perplexity or min(30.0, (rows - 1) / 3),
+        # scikit-learn's own rule, less its floor of 50, at which a small table's map overshoots.
+        learning_rate=learning_rate or rows / 48,
+        method="exact" if dims > 3 else "barnes_hut",
+        init="random",  # as in 2017; from PCA the seeds would hardly differ
+        random_state=random_state,
+    )
+
+
+def collapsed_kl(rows: int, perplexity: float) -> float:
+    """An upper bound on the KL divergence of a map that puts every row on the same spot.
+
+    There every q is 1 / (n(n − 1)), and the entropy of p is at least log(n · perplexity).
+    """
+    return math.log((rows - 1) / perplexity)
+
+
+def fit_tsne(tsne: TSNE, features: np.ndarray) -> np.ndarray:
+    """The map, (rows, dims), with a warning if it is worse than no map at all."""
+    points: np.ndarray = tsne.fit_transform(features)
+    if tsne.kl_divergence_ > (bound := collapsed_kl(len(features), tsne.perplexity)):
+        warnings.warn(
+            f"t-SNE did not converge: its KL divergence is {tsne.kl_divergence_:.2f}, and putting "
+            f"every row on one spot gives at most {bound:.2f}. Lower learning_rate "
+            f"(it was {tsne.learning_rate:.3g}) or tsne_dims.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+    return points

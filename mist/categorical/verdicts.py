@@ -1,0 +1,143 @@
+"""The paper's claims, judged from the stored records by rules that were fixed before the runs.
+
+A comparison is a win or a loss only if the two means differ by more than the two standard
+deviations over seeds added together. A claim holds if all its comparisons are wins, holds in part
+if some are, does not hold if none is and some are losses, and otherwise we cannot tell.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mist.categorical.datasets import PUBLISHED_KL
+from mist.categorical.studies import flags, zoo
+from mist.categorical.studies.scoring import (
+    BOTH,
+    NAMES,
+    ONE_HOT,
+    RANDOM,
+    SCORES,
+    compare,
+    mean_and_spread,
+    with_tsne,
+)
+from mist.experiments.records import Record
+
+HOLDS, IN_PART, FAILS, UNKNOWN = "holds", "holds in part", "does not hold", "cannot tell"
+MARGIN = "A win is a gap larger than the two standard deviations over seeds added together."
+ALL_WINS = (
+    "Holds if all are wins, and in part if some are. With no win, a loss means that it does not "
+    f"hold. {MARGIN}"
+)
+
+Finding = tuple[str, str]  # what was measured, and the verdict
+NO_RECORD: Finding = ("Not run yet.", UNKNOWN)
+
+
+def judge(outcomes: Sequence[int]) -> str:
+    """The verdict on a claim whose comparisons were wins (1), ties (0) and losses (-1)."""
+    if 1 in outcomes:
+        return HOLDS if set(outcomes) == {1} else IN_PART
+    return FAILS if -1 in outcomes else UNKNOWN
+
+
+def verdicts() -> pd.DataFrame:
+    """A row for each claim. It reads the default settings' records, and needs no data."""
+    animals, countries = zoo.evaluation.stored().latest, flags.evaluation.stored().latest
+    table1, choice = zoo.table1.stored().latest, flags.choose_k.stored().latest
+    on_zoo = {"Zoo type": animals and animals["type"]}
+    on_flags = {f"Flags {target}": countries and countries[target] for target in flags.TARGETS}
+    method = with_tsne(BOTH)
+    beats = (
+        "Names with attributes through t-SNE against one-hot k-means, on ACC, NMI and ARI. "
+        + ALL_WINS
+    )
+    claims = [
+        (
+            "Context-aware clustering beats plain k-means on Zoo",
+            "Better, with no score given (section 6)",
+            beats,
+            _contest(on_zoo, method, ONE_HOT),
+        ),
+        (
+            "Context-aware clustering beats plain k-means on Flags",
+            "Better, with no score given (section 6)",
+            beats,
+            _contest(on_flags, method, ONE_HOT),
+        ),
+        (
+            "The vector of a name says something about its row",
+            "Word vectors bring context (sections 1 and 6)",
+            f"Names alone through t-SNE against random labels, on ACC, NMI and ARI. {ALL_WINS}",
+            _contest(on_zoo | on_flags, with_tsne(NAMES), RANDOM),
+        ),
+        (
+            "Reducing with t-SNE helps k-means",
+            "The other dimensions would interfere (section 4.2)",
+            f"Names with attributes, with t-SNE against without, on ACC, NMI and ARI. {ALL_WINS}",
+            _contest(on_zoo | on_flags, method, BOTH),
+        ),
+        (
+            "A t-SNE map with more dimensions loses less",
+            "Less is lost than at 2 dimensions (section 5.1)",
+            f"Nearest neighbours kept at 10 dimensions against 2, at our learning rate. {MARGIN}",
+            _more_dimensions(table1) if table1 else NO_RECORD,
+        ),
+        (
+            "Table 1's t-SNE errors recur",
+            f"{min(PUBLISHED_KL.values()):.2f} to {max(PUBLISHED_KL.values()):.2f} (Table 1)",
+            "Holds if at every size the published KL lies in our seeds' range, at our learning "
+            "rate or at scikit-learn's; in part if it does at some sizes.",
+            _errors_recur(table1) if table1 else NO_RECORD,
+        ),
+        (
+            "Flags has four clusters",
+            "k = 4 by the elbow and by silhouettes (Figures 10 and 11)",
+            "Holds if the elbow (k = 2 to 14) and the best mean silhouette (k = 2 to 9) both pick "
+            "4 on most seeds; in part if one of them does.",
+            _four_clusters(choice) if choice else NO_RECORD,
+        ),
+    ]
+    rows = [(claim, paper, found[0], rule, found[1]) for claim, paper, rule, found in claims]
+    return pd.DataFrame(rows, columns=["claim", "paper", "measured", "rule", "verdict"])
+
+
+def _contest(tasks: dict[str, Any], first: str, second: str) -> Finding:
+    if not all(tasks.values()):
+        return NO_RECORD
+    outcomes = [compare(r[first][s], r[second][s]) for r in tasks.values() for s in SCORES]
+    accuracies = "; ".join(
+        f"{task} {mean_and_spread(r[first]['acc'])} against {mean_and_spread(r[second]['acc'])}"
+        for task, r in tasks.items()
+    )
+    counts = f"won {outcomes.count(1)}, tied {outcomes.count(0)}, lost {outcomes.count(-1)}"
+    return f"ACC: {accuracies}. Over the three scores: {counts}.", judge(outcomes)
+
+
+def _more_dimensions(record: Record) -> Finding:
+    ten, two = (record["rates"]["ours"][dims]["kept"] for dims in ("10", "2"))
+    measured = f"{mean_and_spread(ten)}% of neighbours kept against {mean_and_spread(two)}%."
+    return measured, judge([compare(ten, two)])
+
+
+def _errors_recur(record: Record) -> Finding:
+    rates = record["rates"]
+    within = [
+        any(min(r[str(dims)]["kl"]) <= kl <= max(r[str(dims)]["kl"]) for r in rates.values())
+        for dims, kl in PUBLISHED_KL.items()
+    ]
+    means = {name: [np.mean(size["kl"]) for size in r.values()] for name, r in rates.items()}
+    ours, theirs = (f"{min(means[n]):.2f} to {max(means[n]):.2f}" for n in ("ours", "scikit-learn"))
+    measured = (
+        f"KL {ours} at our rate and {theirs} at scikit-learn's. "
+        f"Within range at {sum(within)} of {len(within)} sizes."
+    )
+    return measured, judge([1 if inside else -1 for inside in within])
+
+
+def _four_clusters(record: Record) -> Finding:
+    votes = flags.votes(record)
+    measured = " ".join(f"{rule.capitalize()}: {flags.tally(n)}." for rule, n in votes.items())
+    return measured, judge([1 if n.get(4, 0) > n.sum() / 2 else -1 for n in votes.values()])

@@ -1,0 +1,226 @@
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import pdist
+from sklearn.base import clone
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.manifold import TSNE
+from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+import mist
+from mist.categorical import ContextAwareClustering, NoVectorWarning
+from mist.categorical.tsne import MAX_EXACT_ROWS, collapsed_kl, make_tsne
+from mist.errors import InputError
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+THEMES = [
+    ["cat", "dog", "cow", "bat"],
+    ["red", "blue", "green", "pink"],
+    ["rice", "soup", "bread", "fruit"],
+]
+RNG = np.random.default_rng(0)
+VECTORS = {
+    word: 5 * np.eye(6)[theme] + RNG.normal(scale=0.3, size=6)
+    for theme, words in enumerate(THEMES)
+    for word in words
+}
+TRUTH = pd.Series({word: theme for theme, words in enumerate(THEMES) for word in words})
+TABLE = pd.DataFrame({"word": list(VECTORS)})
+
+
+def model(k=3, **options):
+    defaults = {"vectors": VECTORS, "tsne_dims": None, "random_state": 0}
+    return ContextAwareClustering(k, **defaults | options)
+
+
+@pytest.mark.parametrize("dims", [None, 2, 3, 4, 11])
+def test_finds_themes_in_fewer_rows_than_the_usual_perplexity_and_keeps_the_index(dims):
+    table = TABLE.sample(frac=1, random_state=1).set_axis(list("zzyyxxwwvvuu"))
+    fitted = model(tsne_dims=dims).fit(table)
+    assert fitted.labels_.index.equals(table.index)
+    assert fitted.embedding_.shape == (12, dims or 6)
+    assert adjusted_rand_score(TRUTH[table["word"]], fitted.labels_) == 1
+
+
+def test_is_tsne_then_kmeans_as_scikit_learn_does_them():
+    tsne = TSNE(4, perplexity=3, learning_rate=1, method="exact", init="random", random_state=0)
+    points = tsne.fit_transform(np.array(list(VECTORS.values())))
+    fitted = model(tsne_dims=4, perplexity=3, learning_rate=1, scale=False).fit(TABLE)
+    np.testing.assert_allclose(fitted.embedding_, points)
+    assert list(fitted.labels_) == list(KMeans(3, n_init=10, random_state=0).fit_predict(points))
+
+
+def test_features_are_unit_length_words_one_hot_codes_and_standard_scores():
+    table = TABLE.assign(legs=[2, 4, 8] * 4, wild=[True, False] * 6, mass=np.arange(12.0) ** 2)
+    fitted = model(kinds={"legs": "code"}).fit(table)
+    words = np.array(list(VECTORS.values()))
+    expected = [
+        words / np.sqrt(np.mean([vector @ vector for vector in words])),
+        OneHotEncoder(sparse_output=False).fit_transform(table[["legs", "wild"]]),
+        StandardScaler().fit_transform(table[["mass"]]),
+    ]
+    assert fitted.kinds_ == {"word": "word", "legs": "code", "wild": "code", "mass": "number"}
+    np.testing.assert_allclose(pdist(fitted.features_), pdist(np.hstack(expected)))
+    assert fitted.variance_shares_["mass"] == pytest.approx(1 / np.hstack(expected).var(0).sum())
+    assert model(scale=False).fit(table).variance_shares_["mass"] > 0.98
+
+
+def test_a_codebook_turns_codes_into_words():
+    coded = model(kinds={"word": dict(enumerate(VECTORS))}).fit(pd.DataFrame({"word": range(12)}))
+    pd.testing.assert_frame_equal(coded.features_, model().fit(TABLE).features_)
+
+
+MESSY = pd.DataFrame(
+    {"word": ["Cat", "fruitbat", "xyzzy", None, "red", "blue-green"]}, index=list("abcdef")
+)
+
+
+def test_by_default_every_row_is_kept_and_the_notes_say_how():
+    with pytest.warns(NoVectorWarning, match="1 row with no vector.*'xyzzy'"):
+        fitted = model(2, scale=False).fit(MESSY)
+    rows = fitted.features_
+    assert set(fitted.labels_) == {0, 1}
+    np.testing.assert_allclose(rows.loc["b"], (VECTORS["fruit"] + VECTORS["bat"]) / 2)
+    np.testing.assert_allclose(rows.loc["c"], rows.loc[list("abef")].mean())
+    outcomes = ["folded", "split", "no vector", "empty", "as written", "split"]
+    assert list(fitted.lookup_["outcome"]) == outcomes
+    assert "2 rows split into words, which were averaged ('fruitbat', 'blue-green')" in str(
+        fitted.notes_[1]
+    )
+
+
+def test_the_papers_dropping_reports_the_rows_and_labels_them_minus_one():
+    with pytest.warns(NoVectorWarning, match="4 rows labelled -1: 'b', 'c', 'd', 'f'"):
+        fitted = model(2, unknown="drop").fit(MESSY)
+    assert list(fitted.dropped_) == list("bcdf")
+    assert list(fitted.labels_ == -1) == [False, True, True, True, False, True]
+    assert list(fitted.embedding_.index) == ["a", "e"]
+    with pytest.raises(InputError, match="unknown='keep' to have 4 dropped rows back"):
+        model(3, unknown="drop").fit(MESSY)
+
+
+def test_missing_numbers_and_codes_in_nullable_columns():
+    table = pd.DataFrame({"n": [1, None, 3, 8], "c": [True, None, False, None]}).convert_dtypes()
+    fitted = model(2, scale=False).fit(table)
+    expected = [[1, 1, 0, 0], [4, 0, 1, 0], [3, 0, 0, 1], [8, 0, 1, 0]]
+    assert fitted.features_.to_numpy().tolist() == expected
+    assert fitted.notes_ == ["Column 'n': 1 row left empty, given the column's mean."]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(list(VECTORS)), st.booleans()), min_size=1, max_size=20),
+    st.integers(1, 4),
+)
+def test_any_table_gets_k_clusters_with_equal_rows_together_or_an_error(rows, k):
+    table = pd.DataFrame(rows, index=range(len(rows), 0, -1))
+    before = table.copy()
+    if k > len(set(rows)):
+        with pytest.raises(InputError, match="fewer clusters"):
+            model(k).fit(table)
+        return
+    labels = model(k).fit_predict(table)
+    assert labels.index.equals(table.index) and table.equals(before)
+    assert set(labels) == set(range(k))
+    assert len(set(zip(rows, labels, strict=True))) == len(set(rows))
+
+
+def test_equal_rows_stay_together_through_tsne():
+    table = pd.DataFrame({"size": [1.0] * 20 + [2.0, 3.0, 9.0]})
+    fitted = model(4, tsne_dims=2).fit(table)
+    assert len(fitted.embedding_.drop_duplicates()) == 4
+    assert sorted(fitted.labels_.value_counts()) == [1, 1, 1, 20]
+
+
+@pytest.mark.parametrize("dims", [None, 2])
+def test_predict_places_unseen_words_with_their_theme(dims):
+    fitted = model(tsne_dims=dims).fit(TABLE[~TABLE["word"].isin(["bat", "pink"])])
+    new = pd.DataFrame({"extra": 0, "word": ["pink", "bat"]}, index=["p", "b"])
+    assert fitted.predict(new).to_dict() == {"p": fitted.labels_[4], "b": fitted.labels_[0]}
+    with pytest.raises(InputError, match="lacks the columns"):
+        fitted.predict(new[["extra"]])
+    with pytest.raises(NotFittedError):
+        clone(fitted).predict(new)
+
+
+def test_vectors_come_from_the_data_folder_at_the_size_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("MIST_DATA", str(tmp_path))
+    (tmp_path / "glove").mkdir()
+    path = tmp_path / "glove" / "glove.6B.200d.txt"
+    path.write_text("".join(f"{w} {' '.join(map(str, v))}\n" for w, v in VECTORS.items()))
+    expected = model().fit(TABLE).features_
+    for source in ({"vectors": None, "glove_dim": 200}, {"vectors": str(path)}):
+        found = mist.ContextAwareClustering(3, tsne_dims=None, **source).fit(list(VECTORS))
+        np.testing.assert_allclose(found.features_, expected, atol=1e-6)
+
+
+def test_a_sentence_encoder_gets_each_value_once_and_whole(monkeypatch):
+    calls = []
+
+    def embed(texts, name, device):
+        calls.append((list(texts), name, device))
+        return np.array([[len(text), 1.0] for text in texts])
+
+    monkeypatch.setitem(sys.modules, "mist.encoder", SimpleNamespace(embed=embed))
+    values = ["ox", "Great white shark", "ox", "emu", "Red-bellied piranha"]
+    labels = model(2, vectors=None, encoder="some/model", device="cpu").fit_predict(values)
+    assert calls == [(sorted(set(values)), "some/model", "cpu")]
+    assert adjusted_rand_score([0, 1, 0, 0, 1], labels) == 1
+
+
+TOO_LONG = pd.DataFrame({"n": range(MAX_EXACT_ROWS + 1)})
+REFUSED = {
+    "no rows": (TABLE.head(0), {}, "empty: 0 rows"),
+    "no columns": (TABLE[[]], {}, "empty: 12 rows, 0 columns"),
+    "a file's name": ("animals.csv", {}, "read_csv"),
+    "all unknown": (TABLE.assign(sku="qzx"), {}, "No value of column 'sku'.*'code'"),
+    "all missing": (TABLE.assign(note=None), {}, "'note' is empty"),
+    "too many clusters": (pd.concat([TABLE.head(2)] * 5), {}, "no more than 2 of the rows"),
+    "perplexity": (TABLE, {"tsne_dims": 2, "perplexity": 30}, "only 11 neighbours"),
+    "three rows": (TABLE.head(3), {"tsne_dims": 2}, "tsne_dims=None"),
+    "exact t-SNE": (TOO_LONG, {"tsne_dims": 4}, "limit is 2,000 rows.*2 or 3, or to None"),
+    "size": (TABLE, {"tsne_dims": 12}, "from 2 to 11"),
+    "rate": (TABLE, {"tsne_dims": 2, "learning_rate": 0}, "positive number"),
+    "option": (TABLE, {"unknown": "dorp"}, "Did you mean 'drop'"),
+    "two sources": (TABLE, {"encoder": "some/model"}, "not both"),
+    "no such column": (TABLE, {"kinds": {"wrod": "code"}}, "'wrod', but the table has: 'word'"),
+    "no such kind": (TABLE, {"kinds": {"word": "text"}}, "word, code, number"),
+    "codebook": (TABLE, {"kinds": {"word": {"cat": "cat"}}}, "has the code 'dog'"),
+    "identifiers": (TOO_LONG, {"kinds": {"n": "code"}}, "2,001 different codes"),
+    "same name": (pd.concat([TABLE, TABLE], axis=1), {}, "Two columns are named 'word'"),
+    "dates": (TABLE.assign(day=pd.Timestamp(2017, 7, 1)), {}, "'day' holds datetime"),
+    "numbers as text": (TABLE.assign(age=["1,5", "2", "?"] * 4), {}, "'age' is text.*to_numeric"),
+    "infinity": (TABLE.assign(x=[0, 1, np.inf] * 4), {}, "'inf' in row 2"),
+    "ragged vectors": (TABLE, {"vectors": VECTORS | {"dog": [1.0]}}, "Give 'dog'"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_bad_input_names_the_cause_and_the_cure(case):
+    table, options, message = REFUSED[case]
+    with pytest.raises(InputError, match=message):
+        model(**options).fit(table)
+
+
+def test_the_row_limit_is_only_on_exact_tsne():
+    assert make_tsne(MAX_EXACT_ROWS, 11).method == "exact"
+    assert make_tsne(100 * MAX_EXACT_ROWS, 3).method == "barnes_hut"
+
+
+def test_a_map_that_did_not_converge_is_reported():
+    with pytest.warns(ConvergenceWarning, match="Lower learning_rate"):
+        model(tsne_dims=8, learning_rate=1000).fit(TABLE)
+
+
+def test_the_bound_is_just_above_scikit_learns_kl_for_a_collapsed_map():
+    points = np.random.default_rng(0).normal(size=(60, 3))
+    stuck = TSNE(perplexity=10, init=np.zeros((60, 2)), method="exact").fit(points)
+    assert np.ptp(stuck.embedding_) == 0
+    assert stuck.kl_divergence_ <= collapsed_kl(60, 10) < stuck.kl_divergence_ + 0.2
