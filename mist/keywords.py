@@ -57,9 +57,12 @@ def keywords(
         for position in np.lexsort((used, -score, ~wanted))[: wanted.sum()]:
             word = words[used[position]]
             if _UNSPACED.match(word):
-                if any(word in earlier for earlier in chosen):
+                if chosen and inside[position] < 2:  # one use cannot tell a word from a fragment
                     continue
-                word = _grow(word, own)
+                holders = list(islice((text for text in own if word in text), 50))
+                if _overlaps(word, chosen, holders):
+                    continue
+                word = _grow(word, holders)
             if word.removesuffix("s") not in (earlier.removesuffix("s") for earlier in chosen):
                 chosen.append(word)
             if len(chosen) >= top:
@@ -120,9 +123,15 @@ def _likelihood_ratio(inside: np.ndarray, size: int, outside: np.ndarray, rest: 
     return fit(inside, size) + fit(outside, rest) - fit(inside + outside, size + rest)
 
 
-def _grow(piece: str, texts: list[str]) -> str:
+def _overlaps(piece: str, chosen: list[str], holders: list[str]) -> bool:
+    """Whether the piece mostly shares letters with a word that is already chosen."""
+    for word in chosen:
+        holders = [text.replace(word, " ") for text in holders]
+    return 2 * sum(piece in text for text in holders) <= len(holders)
+
+
+def _grow(piece: str, holders: list[str]) -> str:
     """Lengthen a piece for as long as most texts that hold it go on in the same way."""
-    holders = list(islice((text for text in texts if piece in text), 50))
     letter = rf"(?=\p{{L}})[\p{{Han}}{_SOUTHEAST}]\p{{M}}*"
     for shape in ("{piece}{letter}", "{letter}{piece}"):
         while len(piece) < (6 if regex.match(r"\p{Han}", piece) else 16):

@@ -1,0 +1,56 @@
+"""The `mist` command. It finds the subcommand, and turns curable errors into one line each."""
+
+import argparse
+import os
+import sys
+import warnings
+from typing import NoReturn
+
+from mist import __version__
+from mist.commands import cluster, predict
+from mist.errors import CollapseError, InputError
+
+COMMANDS = (cluster, predict)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _tell("error", f"{message}. See `{self.prog} --help`.")
+        raise SystemExit(2)
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    parser = _Parser(prog="mist", description="Cluster short texts, and rerun the book's results.")
+    parser.add_argument("--version", action="version", version=f"mist {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in COMMANDS:
+        command.add_parser(subparsers)
+    try:
+        args = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+    except SystemExit as stop:
+        return int(stop.code or 0)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
+            status = args.run(args)
+        sys.stdout.flush()
+        return status or 0
+    except KeyboardInterrupt:
+        print("mist: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as after `| head`. Python flushes once more when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, CollapseError) as error:
+        _tell("error", error)
+    except OSError as error:
+        _tell("error", f"{error.filename}: {error.strerror}." if error.filename else error)
+    except MemoryError:
+        _tell("error", "Out of memory. Close other programs, or take fewer rows.")
+    return 1
+
+
+def _tell(kind: str, message: object) -> None:
+    print(f"mist: {kind}: {' '.join(str(message).splitlines())}", file=sys.stderr)

@@ -1,0 +1,5 @@
+"""The subcommands of `mist`, a module each.
+
+A module has `add_parser(subparsers)`, which sets `run`: a function of the parsed arguments that
+returns an exit status or None. It imports what is heavy inside `run`, so that `--help` is instant.
+"""

@@ -1,0 +1,21 @@
+"""Users' own files: read their texts, and write their rows back with clusters and a report."""
+
+from mist.files.clustering import make_estimator, score, score_with_baseline
+from mist.files.reading import MOST_ROWS, TextFile, read_labelled, read_texts
+from mist.files.report import render_report, write_report
+from mist.files.writing import check_destinations, check_fits, write_clusters
+
+__all__ = [
+    "MOST_ROWS",
+    "TextFile",
+    "check_destinations",
+    "check_fits",
+    "make_estimator",
+    "read_labelled",
+    "read_texts",
+    "render_report",
+    "score",
+    "score_with_baseline",
+    "write_clusters",
+    "write_report",
+]

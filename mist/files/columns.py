@@ -1,0 +1,97 @@
+"""Which column holds the texts, and which the labels."""
+
+import re
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from mist.errors import InputError
+from mist.files.cells import fold, quote, tidy
+
+Columns = dict[str, list[Any]]
+
+
+def _with_plurals(words: str) -> frozenset[str]:
+    return frozenset(form for word in words.split() for form in (word, f"{word}s"))
+
+
+TEXT_NAMES = _with_plurals(
+    "text message comment answer response feedback review question query queries description "
+    "body content sentence utterance tweet title subject headline summary note verbatim complaint "
+    "ticket texte texto testo tekst kommentar commentaire comentario nachricht antwort"
+)
+LABEL_NAMES = _with_plurals("label class classes topic category categories intent tag theme target")
+OTHER_NAMES = _with_plurals("id date time timestamp created name email url author status cluster")
+_CODE = re.compile(r"[!-~]*[\d@/_][!-~]*")  # an id, an address or a date
+
+
+def is_known_name(cell: object) -> bool:
+    return any(fold(cell) in names for names in (TEXT_NAMES, LABEL_NAMES, OTHER_NAMES))
+
+
+def named_column(columns: Columns, name: str) -> str:
+    """The column of that name. Case and spacing matter only where they tell two columns apart."""
+    if name in columns:
+        return name
+    matches = [column for column in columns if fold(column) == fold(name)]
+    if len(matches) == 1:
+        return matches[0]
+    close = get_close_matches(name, columns, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise InputError(f"It has no column {name!r}.{hint} Its columns: {listing(columns)}.")
+
+
+def text_column(columns: Columns, taken: str | None = None) -> str:
+    """The column called `text`, or else the one with far more distinct wording than the others."""
+    names = [name for name in columns if name != taken]
+    literal = [name for name in names if fold(name) == "text"]
+    if len(names) == 1 or len(literal) == 1:
+        return (literal or names)[0]
+    wording = {
+        name: _wording(columns[name])
+        for name in names
+        if fold(name) not in LABEL_NAMES | OTHER_NAMES
+    }
+    most = max(wording.values(), default=0)
+    rivals = [name for name, amount in wording.items() if amount and 3 * amount >= most]
+    called = [name for name in wording if TEXT_NAMES.intersection(fold(name).split()[-1:])]
+    if likely := [name for name in rivals if name in called]:
+        # A name settles it, unless another column is wordier.
+        rivals = [name for name in rivals if name in likely or wording[name] == most]
+    else:  # A wordy column, such as a browser's name, must not silently beat a short `query`.
+        rivals += [name for name in called if 10 * wording[name] > most or not any(columns[name])]
+    if len(rivals) == 1:
+        return rivals[0]
+    raise InputError(
+        "No one column is clearly the text. Name it with --text-column. "
+        f"Its columns: {listing(columns)}."
+    )
+
+
+def label_column(columns: Columns, text: str | None = None) -> str | None:
+    """The column called `label`, or the only one with a name like it, or the only other one."""
+    others = [name for name in columns if name != text]
+    for matches in (
+        [name for name in others if fold(name) == "label"],
+        [name for name in others if fold(name) in LABEL_NAMES],
+        [name for name in others if LABEL_NAMES.intersection(fold(name).split())],
+        [name for name in others if fold(name) not in OTHER_NAMES],
+    ):
+        if matches:
+            return matches[0] if len(matches) == 1 else None
+    return None
+
+
+def _wording(cells: list[Any]) -> int:
+    """Characters in the distinct cells that hold words, over a spread of rows."""
+    sample = {tidy(cell) for cell in cells[:: 1 + len(cells) // 5000] if isinstance(cell, str)}
+    return sum(
+        len(text)
+        for text in sample
+        if sum(map(str.isalpha, text)) > len(text) / 2 and not _CODE.fullmatch(text)
+    )
+
+
+def listing(names: Iterable[str]) -> str:
+    quoted = [quote(name) for name in names]
+    return ", ".join(quoted[:60]) + (f" and {len(quoted) - 60} more" if len(quoted) > 60 else "")

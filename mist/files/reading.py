@@ -1,0 +1,238 @@
+"""Read the texts of a user's file, and keep the rest of its table as it was."""
+
+import json
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mist.errors import InputError
+from mist.files import columns as choose
+from mist.files.cells import count, fold, quote, tidy
+from mist.files.columns import Columns
+from mist.files.decoding import decode
+from mist.files.delimited import split_rows
+from mist.files.layout import SAMPLE, filled, to_columns
+from mist.files.workbook import sheet_rows
+
+MOST_ROWS = 1_000_000
+MOST_BYTES = 500_000_000
+_MOST_PARSED = 1_100_000  # Spreadsheets may export all of their 1,048,576 rows, mostly empty.
+_NOT_READ = {
+    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or has a password. Save it as plain xlsx or CSV",
+    b"\x1f\x8b": "compressed. Unpack it first",
+    b"%PDF-": "a PDF. Copy its texts into a spreadsheet, and give that",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class TextFile:
+    """A file's table. `texts` and `labels` have an entry for each row, "" where it is blank."""
+
+    path: Path
+    columns: Columns  # the cells, as they were in the file
+    text_column: str
+    texts: list[str]
+    labels: list[str] | None = None
+    types: dict[str, Any] = field(default_factory=dict)  # of a Parquet file's columns
+
+    def describe(self) -> str:
+        return f"{count(len(self.texts), 'row')} of {self.path.name}, column {self.text_column!r}"
+
+    def __repr__(self) -> str:
+        return f"<TextFile: {self.describe()}>"
+
+
+def read_texts(
+    path: str | os.PathLike[str],
+    text_column: str | None = None,
+    label_column: str | None = None,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+) -> TextFile:
+    """Read CSV, TSV, plain lines, JSON Lines, xlsx or Parquet. What is not given is found.
+
+    `header_row` counts from 1, and 0 means that there is no header.
+    """
+    path = Path(path).expanduser()
+    asked = [str(name) for name in (text_column, label_column) if name not in (None, "")]
+    with _naming(path):
+        columns, types = _read(path, asked, sheet or None, encoding or None, header_row)
+        label = None if label_column in (None, "") else choose.named_column(columns, asked[-1])
+        if text_column in (None, ""):
+            text = choose.text_column(columns, taken=label)
+        else:
+            text = choose.named_column(columns, asked[0])
+        if text == label:
+            raise InputError(f"Column {text!r} cannot be both the texts and the labels.")
+        texts = _texts(columns, text)
+        labels = None if label is None else _labels(columns, label, texts)
+    return TextFile(path, columns, text, texts, labels, types)
+
+
+def read_labelled(path: str | os.PathLike[str]) -> tuple[list[str], list[str]]:
+    """The texts and labels of a file in which both columns are obvious, without blank rows."""
+    path = Path(path).expanduser()
+    with _naming(path):
+        columns, _ = _read(path, [], None, None, None)
+        try:
+            text = choose.text_column(columns)
+            label = choose.label_column(columns, text)
+        except InputError:
+            label = None
+        if label is None:
+            raise InputError(
+                "It needs a column of texts and one of labels: call them 'text' and 'label'. "
+                f"Its columns: {choose.listing(columns)}."
+            )
+        texts = _texts(columns, text)
+        pairs = [
+            pair for pair in zip(texts, _labels(columns, label, texts), strict=True) if all(pair)
+        ]
+    if left_out := len(texts) - len(pairs):
+        warnings.warn(f"Left out {count(left_out, 'row')} with no text or no label.", stacklevel=2)
+    return [text for text, _ in pairs], [label for _, label in pairs]
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error.__cause__
+
+
+def _texts(columns: Columns, name: str) -> list[str]:
+    texts = [tidy(cell) for cell in columns[name]]
+    if not any(texts):
+        raise InputError(f"Column {name!r} holds no text. Its columns: {choose.listing(columns)}.")
+    return texts
+
+
+def _labels(columns: Columns, name: str, texts: list[str]) -> list[str]:
+    # A column of whole numbers with a gap in it is often exported as 1.0, 2.0, ...
+    labels = [re.sub(r"^(-?\d+)\.0$", r"\1", tidy(cell)) for cell in columns[name]]
+    if not any(map(all, zip(texts, labels, strict=True))):
+        raise InputError(f"Column {name!r} holds no label for any text.")
+    seen: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        twin = seen.setdefault(fold(label), label)
+        if twin != label and any(map(str.isalpha, label)):
+            warnings.warn(
+                f"The labels {quote(twin)} and {quote(label)} count as two classes. "
+                "If they are one, spell them alike.",
+                stacklevel=3,
+            )
+            break
+    return labels
+
+
+def _read(
+    path: Path, asked: list[str], sheet: str | None, encoding: str | None, header_row: int | None
+) -> tuple[Columns, dict[str, Any]]:
+    raw, suffix, types = _bytes(path), path.suffix.lower(), {}
+    if raw.startswith(b"PK\x03\x04"):
+        rows = sheet_rows(raw, sheet, asked, _MOST_PARSED)
+        columns = to_columns(_within(rows), asked, header_row)
+    elif sheet is not None:
+        raise InputError("It is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
+    elif suffix == ".parquet" or raw[:4] == raw[-4:] == b"PAR1":
+        columns, types = _parquet(raw)
+    elif not (text := decode(raw, encoding)).strip():
+        columns = {}
+    elif suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text):
+        columns = _json(text)
+    elif re.match(r"\s*(```|<\?xml|<!doctype html|<html)", text, re.IGNORECASE):
+        raise InputError("It starts as a web page or a code block does. Keep only the table.")
+    else:
+        rows, plain = split_rows(text, suffix, asked, _MOST_PARSED)
+        header_row = 0 if plain and header_row is None else header_row
+        columns = to_columns(_within(rows), asked, header_row, strict=True)
+    size = len(next(iter(columns.values()), []))
+    _check_size(size)
+    if not size:
+        what = "has a header and no rows" if columns else "is empty"
+        raise InputError(f"It {what}. Give a file with a text on each row.")
+    return columns, types
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        if (size := path.stat().st_size) > MOST_BYTES:
+            raise InputError(
+                f"It has {size / 1e6:,.0f} MB and the limit is {MOST_BYTES / 1e6:,.0f}. "
+                "Drop the columns that you do not need, or split it."
+            )
+        raw = path.read_bytes()
+    except FileNotFoundError:
+        raise InputError("There is no such file. Check its name and its folder.") from None
+    except OSError as error:
+        raise InputError(f"It cannot be read ({error.strerror}). Give a readable file.") from None
+    for start, reason in _NOT_READ.items():
+        if raw.startswith(start):
+            raise InputError(f"It is {reason}.")
+    return raw
+
+
+def _check_size(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"It has more than {MOST_ROWS:,} rows, which is the limit. Cluster a sample with "
+            "--save, then run `mist predict` on the file in parts."
+        )
+
+
+def _within(rows: list[Any]) -> list[Any]:
+    """Refuse a long file before the slow work on its rows."""
+    if len(rows) >= _MOST_PARSED or any(map(filled, rows[MOST_ROWS + SAMPLE :])):
+        _check_size(len(rows))
+    return rows
+
+
+def _parquet(raw: bytes) -> tuple[Columns, dict[str, Any]]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(raw))
+        _check_size(file.metadata.num_rows)
+        table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError("It is damaged, or is not Parquet. Export it again.") from error
+    return table.to_pydict(), {column.name: column.type for column in table.schema}
+
+
+def _json(text: str) -> Columns:
+    """Objects or strings, one after another or in an array. A missing key is a blank cell."""
+    decoder, gap = json.JSONDecoder(strict=False), re.compile(r"[\s,\ufeff]*")
+    records: list[Any] = []
+    position = gap.match(text).end()  # type: ignore[union-attr]
+    while position < len(text):
+        try:
+            value, end = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            position = getattr(error, "pos", position)
+            line = 1 + len(re.findall(r"\r\n?|\n", text[:position]))
+            raise InputError(
+                f"Line {line} is not JSON, at {quote(text[position : position + 30])}. "
+                'Write one object on each line, as in {"text": "..."}.'
+            ) from None
+        if re.search(r"\\u[dD][89a-fA-F]", text[position:end]):  # perhaps half of an emoji
+            value = json.loads(
+                re.sub("[\ud800-\udfff]", "�", json.dumps(value, ensure_ascii=False))
+            )
+        whole = not records and gap.fullmatch(text, end)
+        records += value if whole and isinstance(value, list) else [value]
+        _check_size(len(records))
+        position = gap.match(text, end).end()  # type: ignore[union-attr]
+    if any(isinstance(record, list) for record in records):
+        raise InputError('It holds lists. Write one object for each row, as in {"text": "..."}.')
+    records = [record if isinstance(record, dict) else {"text": record} for record in records]
+    names = dict.fromkeys(name for record in records for name in record)
+    return {name: [record.get(name) for record in records] for name in names}
