@@ -1,16 +1,17 @@
 """The `mist` command. It finds the subcommand, and turns curable errors into one line each."""
 
 import argparse
+import functools
 import os
 import sys
 import warnings
 from typing import NoReturn
 
 from mist import __version__
-from mist.commands import cluster, predict
+from mist.commands import benchmark, book, cluster, predict, results, sweep
 from mist.errors import CollapseError, InputError
 
-COMMANDS = (cluster, predict)
+COMMANDS = (cluster, predict, book, sweep, results, benchmark)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,9 +32,10 @@ def main(argv: list[str] | None = None) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
 
+    warn_once = functools.cache(lambda text: _tell("warning", text))
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
+            warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
             status = args.run(args)
         sys.stdout.flush()
         return status or 0

@@ -44,15 +44,15 @@ def run(args: argparse.Namespace) -> None:
     from mist import files
 
     files.check_destinations(args.file, args.output, args.report, args.save)
+    if args.save:
+        from mist.saving import check_folder
+
+        check_folder(args.save)
     data = read(args)
     files.check_fits(data, args.output)
     estimator = files.make_estimator(
         data, args.k, args.method, args.model, args.seed, args.device, args.profile
     )
-    if args.save:
-        from mist.saving import check_folder
-
-        check_folder(args.save)
 
     note(f"Clustering {data.describe()}.")
     estimator.fit(data.texts)

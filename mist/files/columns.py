@@ -88,7 +88,9 @@ def _wording(cells: list[Any]) -> int:
     return sum(
         len(text)
         for text in sample
-        if sum(map(str.isalpha, text)) > len(text) / 2 and not _CODE.fullmatch(text)
+        if any(map(str.isalpha, text))
+        and sum(map(str.isdigit, text)) < len(text) / 3
+        and not _CODE.fullmatch(text)
     )
 
 

@@ -16,12 +16,13 @@ from mist.files.layout import SAMPLE, Row, filled, find_header, names_columns
 def split_rows(text: str, suffix: str, asked: Collection[str], most: int) -> tuple[list[Row], bool]:
     """Up to `most` rows, and whether they are plain lines, which have no header."""
     csv.field_size_limit(2**31 - 1)
-    text = text.replace("\r\r\n", "\r\n").removesuffix("\x1a")
+    text = text.replace("\r\r\n", "\r\n")
     plain = suffix not in (".csv", ".tsv", ".tab")
     if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own way to name the separator
         return _parse(text[hint.end() :], most, delimiter=hint[1]), False
     if dialect := _dialect(text, asked, plain):
-        return _parse(text, most, **dialect), False
+        rows = _parse(text, most, **dialect)
+        return _rejoin(rows) if dialect["delimiter"] == "\t" else rows, False
 
     lines = [line.rstrip("\r\n") for line in islice(io.StringIO(text, newline=""), most)]
     if not plain:  # One column: quotes still count, and a bare comma belongs to the text.
@@ -32,6 +33,15 @@ def split_rows(text: str, suffix: str, asked: Collection[str], most: int) -> tup
             pass
     headed = fold(lines[0]) in map(fold, asked)
     return [[line] if line else [] for line in lines], plain and not headed
+
+
+def _rejoin(rows: list[Row]) -> list[Row]:
+    """In a file of label, tab and text, a rare further tab is part of the text."""
+    longer = [i for i, row in enumerate(rows) if len(row) > 2 and filled(row[2:])]
+    if 0 < len(longer) < len(rows) / 100 and find_header(rows)[1] is False:
+        for i in longer:
+            rows[i] = [rows[i][0], "\t".join(rows[i][1:])]
+    return rows
 
 
 def _reader(text: str, **dialect: Any) -> Any:
@@ -58,7 +68,11 @@ def _dialect(text: str, asked: Collection[str], plain: bool) -> dict[str, Any] |
         widths = [len(row) for row in rows if filled(row)]
         body = [len(row) for row in rows[start:] if filled(row)]
         width, times = Counter(body).most_common(1)[0]
-        if len(rows[start]) < 2:
+        if (
+            len(rows[start]) < 2
+            or not header
+            and any(names_columns(r, asked) for r in rows[:start])
+        ):
             continue
         named = bool(header) and names_columns(rows[start], asked)
         regular = width > 1 and times >= 0.9 * len(body) and 2 * len(body) >= len(widths)

@@ -5,7 +5,9 @@ import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
+from statistics import mode
 from typing import Any
+from unicodedata import east_asian_width
 
 from mist.errors import InputError
 from mist.files.cells import as_text, count, fold, quote, tidy
@@ -41,31 +43,39 @@ def find_header(rows: Sequence[Row], asked: Collection[str] = ()) -> tuple[int, 
         # pandas leaves its index unnamed.
         return n >= width or 2 * n > width + 1 or (n == width - 1 and _empty(row[0]))
 
+    def below(i: int) -> list[Row]:
+        return [rows[j] for j in used if j > i]
+
     def named(i: int) -> bool:
-        # A label such as "question" comes again further down. A column's name does not.
-        below = [rows[j] for j in used if j > i]
-        cells = [
-            cell if all(row[c : c + 1] != [cell] for row in below) or i == used[0] else ""
-            for c, cell in enumerate(rows[i])
-        ]
-        spread = filled(cells) >= min(2, width) or _empty(rows[i][0])
-        return spread and names_columns(cells, asked) and not _like_data(rows[i], below)
+        spread = filled(rows[i]) >= min(2, width) or _empty(rows[i][0])
+        given = set(map(fold, rows[i])).intersection(map(fold, asked))
+        return spread and bool(
+            given or names_columns(rows[i]) and not _like_data(rows[i], below(i))
+        )
+
+    def typed(i: int) -> bool:
+        figures = [c for c in range(len(rows[i])) if _figures(below(i), c)]
+        return bool(figures) and not _like_data(rows[i], below(i))
 
     top = used[:_TITLE_ROWS]
     first = next((i for i in top if wide(i)), used[0])
     # Names may stand among the narrow rows, under a row of groups, or after the first gap.
     candidates = [i for i in top if i <= first and 2 * filled(rows[i]) >= width]
-    candidates += [i for i in top if i == first + 1 and filled(rows[i]) > filled(rows[first])]
-    candidates += [i for i in top if i > first and i - 1 not in used][:1]
-    if headers := [i for i in candidates if named(i)]:
+    if first + 1 in top and (width == 1 or filled(rows[first + 1]) > filled(rows[first])):
+        candidates.append(first + 1)
+    gap = next((i for i in top if i > first and i - 1 not in used), None)
+    if gap and any(_like_data(rows[i], below(gap)) for i in range(first, gap)):
+        gap = None  # only an empty row among the data
+    if headers := [i for i in [*candidates, gap] if i is not None and named(i)]:
         return max(headers, key=lambda i: filled(rows[i])), True
-
-    body = [rows[i] for i in used if i > first]
-    if _like_data(rows[first], body):
+    if gap and typed(gap) and all(_words(tidy(cell)) <= 2 for cell in rows[gap]):
+        return gap, True
+    if typed(first) or list(map(as_text, rows[first])) == list(map(str, range(width))):
+        return first, True  # pandas numbers the columns that have no name
+    if _like_data(rows[first], below(first)):
         # Without a header, a short row at the top is a row with a blank cell.
         return next(i for i in used if len(rows[i]) > 1 or i == first), False
-    typed = any(_figures(body, c) for c in range(len(rows[first])))
-    return first, True if typed or all(map(_figure, filter(None, rows[first]))) else None
+    return first, None
 
 
 def to_columns(
@@ -93,7 +103,7 @@ def to_columns(
         raise InputError(f"--header-row must be from 0 to {len(rows)}, not {header_row}.")
 
     header, body = rows[start] if has_header else [], rows[start + has_header :]
-    limit = len(header) or Counter(map(len, filter(None, body))).most_common(1)[0][0]
+    limit = len(header) or mode([len(row) for row in body if row] or [0])
     for number, row in enumerate(body if strict else [], start + has_header + 1):
         if len(row) > limit and filled(row[limit:]):
             raise InputError(
@@ -137,7 +147,7 @@ def _guess_header(rows: Sequence[Row], start: int) -> bool:
     first = [tidy(cell) for cell in rows[start] if not _empty(cell)]
     asking = [any(tidy(cell).endswith("?") for cell in row) for row in rows[start + 1 :][:SAMPLE]]
     question = any(cell.endswith(("?", ":")) for cell in first) and sum(asking) <= len(asking) / 5
-    header = question or all(len(cell.split()) <= 3 and cell[-1:] not in ".!。" for cell in first)
+    header = question or all(_words(cell) <= 3 and cell[-1:] not in ".!。" for cell in first)
     if not header or len(first) == 1 or question:
         taken, cure = ("the header", 0) if header else ("data", start + 1)
         warnings.warn(
@@ -146,6 +156,11 @@ def _guess_header(rows: Sequence[Row], start: int) -> bool:
             stacklevel=2,
         )
     return header
+
+
+def _words(text: str) -> int:
+    """Chinese and Japanese have no spaces, and about two letters to a word."""
+    return len(text.split()) + sum(east_asian_width(letter) == "W" for letter in text) // 2
 
 
 def _like_data(row: Row, body: Sequence[Row]) -> bool:
@@ -158,7 +173,7 @@ def _like_data(row: Row, body: Sequence[Row]) -> bool:
             if not _figure(cell):
                 return False
             alike = True
-        elif len(row) > 1 and not is_known_name(cell):
+        elif len(row) > 1:  # A label comes again further down. A column's name does not.
             alike |= any(other[c : c + 1] == [cell] and other != row for other in body)
     return alike and sum(map(is_known_name, row)) < 2 and "text" not in map(fold, row)
 

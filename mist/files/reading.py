@@ -136,15 +136,15 @@ def _labels(columns: Columns, name: str, texts: list[str]) -> list[str]:
 def _read(
     path: Path, asked: list[str], sheet: str | None, encoding: str | None, header_row: int | None
 ) -> tuple[Columns, dict[str, Any]]:
-    raw, suffix, types = _bytes(path), path.suffix.lower(), {}
+    raw, suffix = _bytes(path), path.suffix.lower()
+    types: dict[str, Any] = {}
     if raw.startswith(b"PK\x03\x04"):
-        rows = sheet_rows(raw, sheet, asked, _MOST_PARSED)
-        columns = to_columns(_within(rows), asked, header_row)
+        columns = to_columns(sheet_rows(raw, sheet, asked, _check_size), asked, header_row)
     elif sheet is not None:
         raise InputError("It is not an xlsx workbook, so it has no sheets. Leave out --sheet.")
     elif suffix == ".parquet" or raw[:4] == raw[-4:] == b"PAR1":
         columns, types = _parquet(raw)
-    elif not (text := decode(raw, encoding)).strip():
+    elif not (text := decode(raw, encoding).removesuffix("\x1a")).strip():
         columns = {}
     elif suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text):
         columns = _json(text)
@@ -153,7 +153,9 @@ def _read(
     else:
         rows, plain = split_rows(text, suffix, asked, _MOST_PARSED)
         header_row = 0 if plain and header_row is None else header_row
-        columns = to_columns(_within(rows), asked, header_row, strict=True)
+        if len(rows) == _MOST_PARSED or any(map(filled, rows[MOST_ROWS + SAMPLE :])):
+            _check_size(len(rows))  # before the slow work on each row
+        columns = to_columns(rows, asked, header_row, strict=True)
     size = len(next(iter(columns.values()), []))
     _check_size(size)
     if not size:
@@ -186,13 +188,6 @@ def _check_size(rows: int) -> None:
             f"It has more than {MOST_ROWS:,} rows, which is the limit. Cluster a sample with "
             "--save, then run `mist predict` on the file in parts."
         )
-
-
-def _within(rows: list[Any]) -> list[Any]:
-    """Refuse a long file before the slow work on its rows."""
-    if len(rows) >= _MOST_PARSED or any(map(filled, rows[MOST_ROWS + SAMPLE :])):
-        _check_size(len(rows))
-    return rows
 
 
 def _parquet(raw: bytes) -> tuple[Columns, dict[str, Any]]:

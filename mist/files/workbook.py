@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -14,8 +14,10 @@ from mist.files.columns import TEXT_NAMES, listing
 from mist.files.layout import SAMPLE, Row, filled
 
 
-def sheet_rows(raw: bytes, sheet: str | None, asked: Collection[str], most: int) -> list[Row]:
-    """Up to `most` rows. A formula gives its stored result, or its own text if it has none."""
+def sheet_rows(
+    raw: bytes, sheet: str | None, asked: Collection[str], check_size: Callable[[int], None]
+) -> list[Row]:
+    """A formula gives its stored result, or its own text if it has none."""
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # of styles, which we do not read
@@ -23,10 +25,11 @@ def sheet_rows(raw: bytes, sheet: str | None, asked: Collection[str], most: int)
                 if sheet is not None:
                     check_choice("sheet", sheet, [each.title for each in book.worksheets])
                 name = sheet or _choose(book, asked)
-                rows = _rows(book[name], most)
+                check_size(_count_rows(book[name]) - SAMPLE)  # less a header and a title
+                rows = _rows(book[name])
             if any(isinstance(cell, str) and cell[:1] == "=" for row in rows for cell in row):
                 with closing(_open(raw, results=True)) as book:
-                    for row, results in zip(rows, _rows(book[name], most), strict=False):
+                    for row, results in zip(rows, _rows(book[name]), strict=False):
                         row[: len(results)] = [
                             cell if result is None else result
                             for cell, result in zip(row, results, strict=False)
@@ -68,7 +71,13 @@ def _choose(book: Any, asked: Collection[str]) -> str:
     return name
 
 
-def _rows(sheet: Any, most: int) -> list[Row]:
+def _count_rows(sheet: Any) -> int:
+    """Never too many, and quick: openpyxl needs over a minute to parse a million."""
+    with sheet._get_source() as xml:
+        return sum(part.count(b"</c></row>") for part in iter(lambda: xml.read(2**22), b""))
+
+
+def _rows(sheet: Any, most: int | None = None) -> list[Row]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
     rows = [[_value(cell) for cell in row] for row in islice(sheet.iter_rows(), most)]
     for row in rows:

@@ -133,9 +133,11 @@ def _check_writable(path: Path, what: str) -> None:
     if not path.parent.is_dir():
         raise InputError(f"{what} cannot be written: its folder does not exist. Create it first.")
     try:
-        tempfile.NamedTemporaryFile(
+        # A trial file, with a name as long as the one that `atomic` takes.
+        with tempfile.NamedTemporaryFile(
             prefix=f".{path.name}.", suffix=".partial", dir=path.parent
-        ).close()
+        ):
+            pass
         if path.exists():
             path.open("rb+").close()  # On Windows this also fails while Excel has it open.
     except OSError as error:

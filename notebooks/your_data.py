@@ -1,0 +1,201 @@
+# ---
+# jupyter:
+#   jupytext:
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#       jupytext_version: 1.19.8
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # What topics are in my own texts?
+#
+# You have tickets, queries or survey answers in a spreadsheet, with no labels and no idea how many
+# topics they hold. This chapter groups them, describes each group, and writes your rows back with
+# a column `cluster`.
+#
+# **Cost:** about half a minute on two CPU cores for the bundled sample, after one download of the
+# encoder. The methods `mist` and `sccl` train, and take minutes.
+#
+# Set `path` to your own file: CSV, TSV, plain lines, JSON Lines, xlsx or Parquet. The same work
+# from a terminal is [`mist cluster`](../book/files.md). Your texts stay on the machine that runs
+# the notebook.
+
+# %% tags=["parameters"]
+path = ""  # "" is the bundled sample
+text_column = ""  # "" finds it
+label_column = ""  # known classes, if you have any: they only score the result
+sheet = ""  # of an xlsx file; "" finds it
+encoding = ""  # "" finds it
+header_row = None  # None finds it, and 0 means that there is no header
+k = "auto"  # or the number of clusters
+method = "auto"  # or "mist", "sccl", "kmeans"
+profile = ""  # how mist and sccl train; "" is "laptop"
+model = ""  # "" is all-MiniLM-L6-v2, which reads English
+seed = 0
+device = "auto"
+output = ""  # such as "clustered.xlsx"
+report = ""  # such as "report.html"
+
+# %% tags=["hide-input"]
+from mist.experiments.parameters import check_parameters
+
+check_parameters(
+    globals(),
+    *("path", "text_column", "label_column", "sheet", "encoding", "header_row"),
+    *("k", "method", "profile", "model", "seed", "device", "output", "report"),
+)
+
+import pandas as pd
+
+from mist import files
+from mist.figures.clusters import cluster_map, cluster_table, notes
+from mist.figures.page import say, show_figure, show_table
+from mist.storage import BUNDLED
+
+# %% [markdown]
+# ## Read the file
+#
+# The reader finds the encoding, the separator, the header and the column of texts. It says when
+# it had to guess, and stops if no column is clearly the text. Look at the first rows before you
+# trust anything below them.
+
+# %%
+source = path or BUNDLED / "sample.csv"
+files.check_destinations(source, output or None, report or None)
+with notes():
+    data = files.read_texts(
+        source,
+        text_column,
+        label_column or ("" if path else "topic"),
+        sheet=sheet,
+        encoding=encoding,
+        header_row=header_row,
+    )
+files.check_fits(data, output)
+show_table(pd.DataFrame({data.text_column: data.texts[:5]}), "The first texts.")
+
+# %% tags=["remove-input"]
+say(
+    f"The file has {len(data.texts):,} rows and {len(set(data.texts) - {''}):,} distinct texts."
+    + (
+        ""
+        if path
+        else " They are messages to a town's help desk. A language model wrote and labelled them, "
+        "so they show how the tool works, and are no evidence of how well it does on real messages."
+    )
+)
+
+# %% [markdown]
+# ## Group the texts
+#
+# An encoder turns each text into a vector, and the method groups the vectors. A blank text gets
+# cluster −1, and copies of a text share a cluster. [Beyond the paper](beyond.ipynb) explains the
+# default method, and measures how well it chooses the number of clusters.
+
+# %%
+with notes():
+    estimator = files.make_estimator(data, k, method, model, seed, device, profile)
+    estimator.fit(data.texts)
+show_table(cluster_table(estimator.clusters_), "The clusters, largest first.")
+
+# %% [markdown]
+# A keyword is a word that is far more common inside the cluster than outside it. The most typical
+# text is the one nearest to the cluster's centre. If the two do not suggest one name, the cluster
+# probably mixes topics, and a larger `k` may part them.
+
+# %%
+show_figure(
+    cluster_map(estimator.embedding_, estimator.labels_),
+    "Each dot is a text, coloured by its cluster. Close dots are similar texts; long distances "
+    "mean little. A large file is shown by a random sample.",
+    alt=f"A scatter plot of the texts in {estimator.n_clusters_} numbered, coloured clusters.",
+)
+
+# %% [markdown]
+# ## Score it, if you have labels
+#
+# ACC is the share of texts that are right when each cluster is matched with one class. NMI
+# measures how much the clusters tell about the classes, and suffers less when their numbers
+# differ. The baseline is k-means on the untrained encoder, with as many clusters.
+
+# %%
+scores = None
+if data.labels:
+    with notes():
+        scores = files.score_with_baseline(data, estimator, method)
+    show_table(scores, "Agreement with the labels, in percent, for one seed.")
+
+# %% [markdown]
+# ## Keep the result
+#
+# `output` gets your rows and columns, in order, plus `cluster`. `report` gets one HTML file that
+# needs no network, with a map to point at and a search. It holds your texts, so share it as you
+# would share them.
+
+# %%
+with notes():
+    if output:
+        files.write_clusters(data, estimator.labels_, output)
+    if report:
+        found = estimator.labels_, estimator.embedding_, estimator.clusters_
+        files.write_report(files.render_report(data, *found, scores), report)
+
+# %% [markdown]
+# ## The answer
+
+# %% tags=["remove-input"]
+sizes = estimator.clusters_["size"]
+answer = (
+    f"The texts fall into **{estimator.n_clusters_} clusters** of {sizes.min():,} to "
+    f"{sizes.max():,} rows, a number that {'the method' if k == 'auto' else 'you'} chose. "
+)
+if scores is None:
+    answer += (
+        "With no labels there is no score: read some texts of each cluster before you name it."
+    )
+else:
+    answer += (
+        f"The labels name {len(set(data.labels) - {''}):,} classes. Against them, ACC is "
+        f"{scores['ACC'].iloc[0]:.1f}% and NMI is {scores['NMI'].iloc[0]:.1f}%"
+    )
+    baseline = (
+        f", where the baseline has {scores['ACC'].iloc[-1]:.1f}% and {scores['NMI'].iloc[-1]:.1f}%"
+    )
+    answer += f"{baseline}." if len(scores) > 1 else "."
+say(answer)
+
+# %% [markdown]
+# ## Exercises
+
+# %% [markdown]
+# **Exercise 1.** Use `estimator.predict` on two new messages, one of which fits no topic. Where
+# does that one go?
+
+# %% tags=["hide-cell", "solution"]
+new = ["Nobody has collected our rubbish this week", "Is there life on Mars?"]
+described = cluster_table(estimator.clusters_).loc[estimator.predict(new), ["keywords"]]
+show_table(
+    described.assign(message=new),
+    "Every text that is not blank gets a cluster: there is no answer “none of these”.",
+)
+
+# %% [markdown]
+# **Exercise 2.** The most typical texts flatter a cluster. Find the five texts of the largest
+# cluster that lie farthest from its mean vector. Would you have put them there?
+
+# %% tags=["hide-cell", "solution"]
+members = estimator.labels_ == estimator.clusters_["size"].idxmax()
+vectors = estimator.embedding_[members]
+edge = pd.DataFrame({"text": data.texts})[members]
+edge["distance"] = ((vectors - vectors.mean(axis=0)) ** 2).sum(axis=1) ** 0.5
+show_table(
+    edge.drop_duplicates("text").nlargest(5, "distance"),
+    "The edge of the largest cluster. Read this end too before you count a cluster as one topic.",
+    digits=2,
+)

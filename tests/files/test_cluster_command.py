@@ -1,0 +1,197 @@
+import io
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.metrics import normalized_mutual_info_score
+
+from mist import files
+from mist.cli import main
+from mist.errors import CollapseError
+
+pytestmark = pytest.mark.filterwarnings("default::UserWarning")
+
+BINS = ["My bin was not emptied", "The rubbish bin is full", "When is the bin collection?"]
+BUSES = ["The bus is late again", "How much is a bus ticket?", "Which bus goes to the station?"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = {
+        "id": [f"00{i}" for i in range(8)],
+        "message": [*BINS, *BUSES, " ", BINS[0]],
+        "team": ["a", "a", "a", "b", "b", "a", "b", ""],
+    }
+    pd.DataFrame(rows).to_csv("in.csv", index=False, sep=";")
+
+
+def listed(folder="."):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+def python(code, *args, **options):
+    return subprocess.Popen([sys.executable, "-c", code, *args], text=True, **options)
+
+
+def test_cluster_save_and_predict(capsys):
+    command = "cluster in.csv -o out.csv -k 2 --label-column team --report r.html --save model"
+    assert main(command.split()) == 0
+    out, err = capsys.readouterr()
+    table = pd.read_csv("out.csv", dtype={"id": str})
+    bins, buses = table.cluster[0], 1 - table.cluster[0]
+    assert list(table) == ["id", "message", "team", "cluster"] and table.id[7] == "007"
+    assert table.cluster.tolist() == [bins] * 3 + [buses] * 3 + [-1, bins]
+    nmi = 100 * normalized_mutual_info_score(table.team[:6], table.cluster[:6])
+    scores = [line for line in out.splitlines() if line.endswith(f"ACC  83.3  NMI {nmi:5.1f}")]
+    assert [line.split()[0] for line in scores] == ["auto", "kmeans"]
+    assert f"{bins}        4  bin" in out
+    assert err.count("blank") == 1 and "leave out 1 text with no label" in err
+    assert BUSES[0] in Path("r.html").read_text("utf-8")
+
+    Path("new.txt").write_text("I missed the last bus\n\nNobody took my rubbish\n")
+    assert main(["predict", "model", "new.txt", "-o", "-", "--report", "new.html"]) == 0
+    out, err = capsys.readouterr()
+    assert pd.read_csv(io.StringIO(out)).cluster.tolist() == [buses, -1, bins]
+    assert err.count("blank") == 1
+    assert "I missed the last bus" in Path("new.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("method", ["auto", "kmeans", "mist --profile smoke"])
+def test_five_texts_and_only_rows_on_standard_output(method, capsys):
+    Path("five.txt").write_text("\n".join(BINS + BUSES[:2]))
+    assert main(f"cluster five.txt -o - --method {method}".split()) == 0
+    table = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert table.text.tolist() == BINS + BUSES[:2] and table.cluster.nunique() >= 2
+
+
+def test_a_multilingual_model_groups_by_topic_and_not_by_language(capsys):
+    texts = [
+        "Meine Rechnung ist zu hoch",
+        "Ich habe die Rechnung doppelt bezahlt",
+        "La factura tiene un importe incorrecto",
+        "账单金额不对",
+        "Ich habe mein Passwort vergessen",
+        "Das Passwort wird nicht akzeptiert",
+        "No puedo cambiar mi contraseña",
+        "मैं अपना पासवर्ड भूल गया",
+    ]
+    Path("mixed.txt").write_text("\n".join(texts), "utf-16")
+    model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    assert main(["cluster", "mixed.txt", "-o", "out.xlsx", "-k", "2", "--model", model]) == 0
+    assert pd.read_excel("out.xlsx").cluster.tolist() in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)
+    lines = capsys.readouterr().out.splitlines()[1:]
+    assert {line.split()[2] for line in lines} == {"rechnung,", "passwort,"}
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("cluster absent.csv -o out.csv", "absent.csv: There is no such file"),
+        ("cluster full -o out.csv", "full: It cannot be read"),
+        ("cluster full/empty.csv -o out.csv", "is empty"),
+        ("cluster in.csv -o out.csv --text-column body", "no column 'body'.*'id', 'message'"),
+        ("cluster in.csv -o out.csv --label-column topic", "no column 'topic'"),
+        ("cluster in.csv -o out.csv -k 1", "at least 2"),
+        ("cluster in.csv -o out.csv -k 7", "only 6 distinct texts"),
+        ("cluster in.csv -o out.csv -k few", "whole number or auto"),
+        ("cluster in.csv -o out.csv --seed -1", "seed"),
+        ("cluster in.csv -o out.csv --method lda", "invalid choice"),
+        ("cluster in.csv -o out.csv --profile paper", "mist and sccl"),
+        ("cluster in.csv -o out.csv --encoding latin-99", "Unknown encoding"),
+        ("cluster in.csv -o out.csv --header-row 99", "from 0 to 9"),
+        ("cluster in.csv", "required: -o"),
+        ("cluster in.csv -o ./in.csv", "would overwrite the input"),
+        ("cluster in.csv -o absent/out.csv", "folder does not exist"),
+        (f"cluster in.csv -o {'x' * 300}.csv", "too long"),
+        (f"cluster in.csv -o {'x' * 245}.csv", "too long"),
+        ("cluster in.csv -o full", "is a folder"),
+        ("cluster in.csv -o out.xls", "must end in .csv"),
+        ("cluster in.csv -o out.csv --report out.csv", "would overwrite the output"),
+        ("cluster in.csv -o out.csv --report in.csv", "would overwrite the input"),
+        ("cluster in.csv -o out.csv --save out.csv", "would overwrite the output"),
+        ("cluster in.csv -o out.csv --save .", "folder of its own"),
+        ("cluster in.csv -o out.csv --save full", "holds other files"),
+        ("predict in.csv full -o out.csv", "no folder in.csv"),
+        ("predict full in.csv -o out.csv", "holds no saved model"),
+    ],
+    ids=lambda value: value[:50],
+)
+def test_bad_requests_get_one_line_before_torch_is_imported(command, cause, capsys, monkeypatch):
+    Path("full").mkdir()
+    Path("full/empty.csv").touch()
+    before = Path("in.csv").read_bytes()
+    for module in ("mist.estimators", "mist.auto"):
+        monkeypatch.setitem(sys.modules, module, None)  # importing either now fails
+    assert main(command.split()) != 0
+    out, err = capsys.readouterr()
+    assert out == "" and re.fullmatch(f"mist: error: .*{cause}.*\n", err)
+    assert listed() == ["full", "in.csv"] and Path("in.csv").read_bytes() == before
+
+
+def test_a_collapse_is_one_line(monkeypatch, capsys):
+    def collapse(*args):
+        raise CollapseError("The loss is NaN.\nLower the rate.")
+
+    monkeypatch.setattr(files, "make_estimator", collapse)
+    assert main(["cluster", "in.csv", "-o", "out.csv"]) == 1
+    assert capsys.readouterr().err == "mist: error: The loss is NaN. Lower the rate.\n"
+
+
+def test_the_reader_and_the_estimators_have_one_limit():
+    from mist.estimators import MOST_TEXTS
+
+    assert files.MOST_ROWS == MOST_TEXTS
+
+
+def test_help_imports_nothing_heavy():
+    code = (
+        "import sys; from mist.cli import main; main(['--help']); main(['cluster', '--help']);"
+        "print({'torch', 'pandas', 'sklearn', 'numpy'} & set(sys.modules))"
+    )
+    out, _ = python(code, stdout=subprocess.PIPE).communicate()
+    assert "--text-column" in out and out.endswith("set()\n")
+
+
+# The real command around an estimator that needs no model. It puts every text in cluster 0.
+WITHOUT_MODEL = """
+import signal, sys, types
+import numpy as np
+import mist
+from mist.cli import main
+from mist.files import writing
+signal.signal(signal.SIGINT, signal.default_int_handler)
+mist.load = lambda *_, **__: types.SimpleNamespace(predict=lambda texts: np.zeros(len(texts)))
+if sys.argv[1] != "-":
+    def rows(columns):
+        print("writing", flush=True)
+        sys.stdin.read()
+    writing._rows = rows
+sys.exit(main(["predict", ".", "in.csv", "-o", sys.argv[1]]))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_while_writing_leaves_nothing():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with python(WITHOUT_MODEL, "out.csv", **pipes) as process:
+        assert process.stdout.readline() == "writing\n" and len(listed()) == 2
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+        assert process.stderr.readlines()[1:] == ["mist: interrupted\n"]
+    assert listed() == ["in.csv"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")
+def test_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = python(WITHOUT_MODEL, "-", stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert process.communicate()[1] == "Assigning 8 rows of in.csv, column 'message'.\n"
+    assert process.returncode == 141

@@ -1,0 +1,349 @@
+import json
+import warnings
+from contextlib import suppress
+from datetime import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mist.errors import InputError
+from mist.files import read_labelled, read_texts, reading
+
+TABLE = {
+    "id": ["007", "008", "009", "010"],
+    "message": ['Café "Zoë"; shut, again', "NA", "two\nlines – €5", "null"],
+    "topic": ["a", "b", "a", "b"],
+}
+TEXTS = ['Café "Zoë"; shut, again', "NA", "two lines – €5", "null"]
+A, B, C = "My bin was not emptied", "The street light is out", "Where do I pay a fine"
+
+
+@pytest.fixture
+def file(tmp_path):
+    def make(content, name="in.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return make
+
+
+def quietly(path, *args, **options):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        return read_texts(path, *args, **options)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_every_way_to_save_a_csv_reads_alike(file, separator, ending, encoding):
+    text = pd.DataFrame(TABLE).to_csv(sep=separator, lineterminator=ending, index=False)
+    data = quietly(file(text.encode(encoding)))
+    assert (data.columns, data.texts) == (TABLE, TEXTS)
+
+
+@pytest.mark.parametrize("name", ["in.xlsx", "in.parquet", "in.jsonl", "in.json", "in.txt"])
+def test_every_format_reads_alike(tmp_path, name):
+    frame, path = pd.DataFrame(TABLE), tmp_path / name
+    {
+        ".xlsx": lambda: frame.to_excel(path, index=False),
+        ".parquet": lambda: frame.to_parquet(path),
+        ".jsonl": lambda: frame.to_json(path, orient="records", lines=True),
+        ".json": lambda: frame.to_json(path, orient="records", indent=2),
+        ".txt": lambda: frame.to_csv(path, sep="\t", encoding="utf-16", index=False),
+    }[path.suffix]()
+    data = read_texts(path)
+    assert (data.columns, data.texts) == (TABLE, TEXTS)
+
+
+@given(
+    cells=st.lists(st.text(" ,;\t\"'\n\r\\|aé中=0", max_size=12), min_size=1, max_size=8),
+    separator=st.sampled_from(",;\t"),
+)
+def test_whatever_pandas_writes_comes_back(tmp_path_factory, cells, separator):
+    table = {"id": [str(i) for i in range(len(cells) + 1)], "text": [A, *cells]}
+    path = tmp_path_factory.mktemp("csv") / "in.csv"
+    pd.DataFrame(table).to_csv(path, sep=separator, index=False, lineterminator="\r\n")
+    assert read_texts(path).columns == table
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Survey 2024\n",
+        "Survey, spring 2024\n\n",
+        "Feedback;;\n;;\n",
+        "Exported by:;Ann\nDate:;2024-01-02\n",
+        "Exported by;Ann;today\n\n",
+        "Who;;What\n",
+        "\n\n",
+        "sep=;\n",
+    ],
+)
+@pytest.mark.parametrize("header", ["id;topic;text", "Nr;Thema;Anliegen"])
+def test_rows_above_the_header(file, above, header):
+    data = quietly(file(f"{above}{header}\n1;a;{A}\n2;b;{B}\n3;c;{C}\n"))
+    assert (list(data.columns), data.texts) == (header.split(";"), [A, B, C])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "names", "texts"),
+    [
+        ("a.csv", "text\nHello, you\nBye, now\n", ["text"], ["Hello, you", "Bye, now"]),
+        ("a.csv", "text\nred,green\nblue,pink\n", ["text"], ["red,green", "blue,pink"]),
+        ("a.csv", f'text\n"{A}, ok"\n\n{B}\n\n', ["text"], [f"{A}, ok", "", B]),
+        ("a.csv", f'text\n{A}\n""\n', ["text"], [A, ""]),
+        ("a.csv", f'text\n"{A}\n{B}\n', ["text"], [f'"{A}', B]),
+        ("a.csv", f"Our survey\n\ncomment\n{A}\n{B}\n", ["comment"], [A, B]),
+        ("a.csv", f"Our survey\ncomment\n{A}\n{B}\n", ["comment"], [A, B]),
+        ("a.csv", f"What could we do better?\n{A}\n{B}\n", ["What could we do better?"], [A, B]),
+        ("a.csv", f"{A}\n{B}\n", ["text"], [A, B]),
+        ("a.csv", f"{A}, sadly\n{B}, again\n{C}\n", ["text"], [f"{A}, sadly", f"{B}, again", C]),
+        ("a.csv", f"{C}?\n{A}?\n", ["text"], [f"{C}?", f"{A}?"]),
+        ("a.csv", f",text\n0,{A}\n1,{B}\n", ["column_1", "text"], [A, B]),
+        ("a.csv", f",Anliegen\n0,{A}\n1,{B}\n", ["column_1", "Anliegen"], [A, B]),
+        ("a.csv", f"0,1\n{A},5\n{B},6\n", ["0", "1"], [A, B]),
+        ("a.csv", f"1,\n2,{A}\n3,{B}\n4,{C}\n", ["column_1", "column_2"], ["", A, B, C]),
+        ("a.csv", f'id, text\n1, "{A}, ok"\n2, {B}\n', ["id", "text"], [f"{A}, ok", B]),
+        ("a.csv", f"id,text,\n1,{A},\n2,,\n,,\n3,{B},\n,,\n", ["id", "text"], [A, "", B]),
+        ("a.csv", f"id,text,x\n1,{A}\n2,{B}\n3,{C},y\n", ["id", "text", "x"], [A, B, C]),
+        ("a.csv", f"Survey\nid,text\n1,{A}\n2,\n3,\n4,\n", ["id", "text"], [A, "", "", ""]),
+        (
+            "a.csv",
+            f"Nr,Anliegen\n1,{A}\n\nn/a,review\n3,{B}\n4,{C}\n",
+            ["Nr", "Anliegen"],
+            [A, "review", B, C],
+        ),
+        ("a.tsv", f"1\t{A}\n" * 150 + "2\ta\tb\n", ["column_1", "column_2"], [A] * 150 + ["a b"]),
+        ("a.csv", "我的信用卡被盗了\n快递丢了\n", ["text"], ["我的信用卡被盗了", "快递丢了"]),
+        ("a.csv", "客户反馈\n快递丢了\n", ["客户反馈"], ["快递丢了"]),
+        ("a.csv", f"x,x,text\n1,2,{A}\n", ["x", "x_2", "text"], [A]),
+        ("a.csv", f"id,text\r\r\n1,{A}\r\r\n2,{B}\r\r\n", ["id", "text"], [A, B]),
+        ("a.csv", 'id,text\n1,"say \\"hi\\" now"\n', ["id", "text"], ['say "hi" now']),
+        ("a.csv", f"Art,Inhalt\nquestion,{A}\nreview,{B}\n", ["Art", "Inhalt"], [A, B]),
+        (
+            "a.tsv",
+            f"question\t{A}\nreview\t{B}\nquestion\t{C}\n",
+            ["column_1", "column_2"],
+            [A, B, C],
+        ),
+        ("a.tsv", f"1\t{A}\t\n1\t{B}\t\n", ["column_1", "column_2"], [A, B]),
+        ("a.tsv", f'id\ttext\n1\t"{A}\n2\t{B}"\n', ["id", "text"], [f'"{A}', f'{B}"']),
+        ("a.tsv", f'id\ttext\n1\t"Bin" day\n2\t{B}\n', ["id", "text"], ['"Bin" day', B]),
+        ("a.txt", 'hi\n"a, b"\n\nc; d\u2028e\n', ["text"], ["hi", '"a, b"', "", "c; d e"]),
+        ("a.txt", "red,green\nblue,pink\n", ["text"], ["red,green", "blue,pink"]),
+        ("a.txt", f"{A}\n{B}\tnow\n{C}\n", ["text"], [A, f"{B} now", C]),
+        ("a.txt", f"id,text\n1,{A}\n2,{B}\n", ["id", "text"], [A, B]),
+        ("a.jsonl", f'"{A}"\nnull\n\n"{B}"\n', ["text"], [A, "", B]),
+        ("a.jsonl", '{"text": "cut \\ud83d"}\n{"n": 1}', ["text", "n"], ["cut �", ""]),
+    ],
+    ids=lambda value: value[:25] if isinstance(value, str) else "",
+)
+def test_layouts(file, name, content, names, texts):
+    data = quietly(file(content, name))
+    assert (list(data.columns), data.texts) == (names, texts)
+
+
+def test_a_guess_or_a_dropped_row_is_told_and_can_be_overridden(file):
+    path = file("lost card\nnew pin\nlate fee\n")
+    with pytest.warns(UserWarning, match="'lost card', as the header.*--header-row 0"):
+        assert read_texts(path).texts == ["new pin", "late fee"]
+    assert read_texts(path, header_row=0).texts == ["lost card", "new pin", "late fee"]
+    assert read_texts(path, header_row=2).columns == {"new pin": ["late fee"]}
+    with pytest.warns(UserWarning, match="1 row above the table, from 'Survey'"):
+        read_texts(file(f"Survey\nid,text\n1,{A}\n"))
+    with pytest.warns(UserWarning, match="1 empty row"):
+        read_texts(file(f"id,text\n1,{A}\n,\n2,{B}\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Где моя посылка", "cp1251"), ("荷物が届きません", "shift_jis")]
+)
+def test_another_alphabet_is_refused_until_its_encoding_is_named(file, text, encoding):
+    path = file(f"text\n{text}\n".encode(encoding))
+    with pytest.raises(InputError, match="--encoding"):
+        read_texts(path)
+    assert read_texts(path, encoding=encoding).texts == [text]
+
+
+def test_one_windows_byte_does_not_spoil_a_utf8_file(file):
+    with pytest.warns(UserWarning, match="Windows-1252"):
+        data = read_texts(file("text\nnaïve 中文\n".encode() + b"it\x92s\n"))
+    assert data.texts == ["naïve 中文", "it’s"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv", "\ufeff \n,,\n", "is empty"),
+        ("a.xlsx", "", "is empty"),
+        ("a.txt", "\x1a", "is empty"),
+        ("a.csv", "id,text\n", "header and no rows"),
+        ("a.csv", f"topic,text\n{A},\n{B}, \n", "'text' holds no text"),
+        ("a.csv", f'id,text\n1,"{A}\n2,{B}\n', "Row 2 has a double quote"),
+        ("a.csv", f"id,text,n\n1,{A},5\n2,{B}, again,6\n", "Row 3 has 4 cells"),
+        ("a.csv", f"likes,dislikes\n{A},{B}\n{B},{C}\n", "--text-column.*'likes', 'dislikes'"),
+        ("a.csv", b"\x89PNG" + bytes(range(256)), "not text"),
+        ("a.csv", "text\nabc".encode("utf-16")[:-1], "cut short"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', "Line 3 is not JSON"),
+        ("a.jsonl", '["a", 1]\n["b", 2]\n', "holds lists"),
+        ("a.xlsx", b"PK\x03\x04 half", "damaged"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as plain xlsx"),
+        ("a.parquet", b"PAR1 half", "damaged"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(file, name, content, cause):
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        quietly(file(content, name))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet", "a.xlsx"])
+def test_limits_of_size(tmp_path, monkeypatch, name):
+    path, frame = tmp_path / name, pd.DataFrame({"text": [A, B, C]})
+    {
+        ".csv": lambda: frame.to_csv(path, index=False),
+        ".jsonl": lambda: frame.to_json(path, orient="records", lines=True),
+        ".parquet": lambda: frame.to_parquet(path),
+        ".xlsx": lambda: frame.to_excel(path, index=False),
+    }[path.suffix]()
+    monkeypatch.setattr(reading, "MOST_ROWS", 3)
+    assert read_texts(path).texts == [A, B, C]
+    monkeypatch.setattr(reading, "MOST_ROWS", 2)
+    with pytest.raises(InputError, match="more than 2 rows"):
+        read_texts(path)
+    monkeypatch.setattr(reading, "MOST_BYTES", 10)
+    with pytest.raises(InputError, match="MB and the limit is"):
+        read_texts(path)
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ({"Text": ["a", "b"], "body": [A, B]}, "Text"),
+        (
+            {"ref": ["T-1001", "T-1002"], "Was stört Sie?": [A, B], "ok": ["yes", "no"]},
+            "Was stört Sie?",
+        ),
+        ({"mail": ["ann.lee@example.org", "bo@example.org"], "q": ["lost card", "new pin"]}, "q"),
+        ({"shop": ["North Road", "South Road"], "customer_comment": [A, B]}, "customer_comment"),
+        ({"ticket": ["1001", "1002"], "title": ["bin", "light"], "body": [A * 2, B * 2]}, "body"),
+        ({"n": ["1", "2"], "शिकायत": ["मेरा पानी नहीं है", "बिजली नहीं है"]}, "शिकायत"),
+        ({"subject": [A, B], "description": [B, C]}, None),
+        ({"query": ["lost card", "new pin"], "browser": [A * 2, B * 2]}, None),
+        ({"x": ["1", "2"], "y": ["3", "4"]}, None),
+    ],
+)
+def test_the_text_column_is_found_only_when_it_is_obvious(file, table, expected):
+    path = file(pd.DataFrame(table).to_csv(index=False))
+    if expected:
+        assert quietly(path).text_column == expected
+    else:
+        with pytest.raises(InputError, match=", ".join(map(repr, table))):
+            quietly(path)
+
+
+def test_a_long_workbook_is_refused_before_its_rows_are_parsed(tmp_path, monkeypatch):
+    path = workbook(tmp_path / "a.xlsx", Data=[[A]] * 300)
+    monkeypatch.setattr(reading, "MOST_ROWS", 2)
+    monkeypatch.setattr("mist.files.workbook._rows", None)
+    with pytest.raises(InputError, match="more than 2 rows"):
+        read_texts(path, sheet="Data")
+
+
+@given(st.text(',;\t"\n\r a1:?{[', max_size=30), st.sampled_from(["a.csv", "a.txt", "a.jsonl"]))
+@settings(max_examples=150)
+def test_any_content_is_read_or_refused(tmp_path_factory, content, name):
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_bytes(content.encode())
+    with suppress(InputError):
+        data = quietly(path)
+        assert {len(cells) for cells in data.columns.values()} == {len(data.texts)}
+
+
+def test_named_columns(file):
+    path = file(f"Free Text ,Team,n\n{A}, red ,1.0\n{B},Red,\n{C},red,1\n")
+    assert read_texts(path, "free_text", "n").labels == ["1", "", "1"]
+    with pytest.warns(UserWarning, match="'red' and 'Red' count as two"):
+        assert read_texts(path, label_column="team").labels == ["red", "Red", "red"]
+    with pytest.raises(InputError, match="no column 'Tean'. Did you mean 'Team'.*'Free Text'"):
+        read_texts(path, "Tean")
+    with pytest.raises(InputError, match="both the texts and the labels"):
+        read_texts(path, "Team", "team")
+
+
+def test_the_sheet_with_the_texts_is_found(tmp_path):
+    path = workbook(
+        tmp_path / "a.xlsx",
+        Notes=[["About this file"], ["Made on Monday"]],
+        Data=[["Survey"], [], [None, "id", "text"], [None, 1, A], [], [None, 2, B]],
+    )
+    with pytest.warns(UserWarning) as caught:
+        assert read_texts(path).columns == {"id": [1, 2], "text": [A, B]}
+    assert "sheet 'Data' and not 'Notes'" in str(caught[0].message)
+    assert read_texts(path, sheet="Notes", header_row=1).texts == ["Made on Monday"]
+    with pytest.raises(InputError, match="Choose from: Notes, Data"):
+        read_texts(path, sheet="Other")
+
+
+def test_xlsx_cells_read_as_they_are_shown(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "text", "day"])
+        sheet.write_column(1, 0, [7, 8], book.add_format({"num_format": "000"}))
+        sheet.write_formula(1, 1, '="a"&"b"', value="ab")
+        sheet.write_string(2, 1, "one\r\ntwo")
+        sheet.write_datetime(1, 2, datetime(2024, 1, 2), book.add_format({"num_format": "d/m/yy"}))
+    assert read_texts(tmp_path / "a.xlsx").columns == {
+        "id": ["007", "008"],
+        "text": ["ab", "one\r\ntwo"],
+        "day": [datetime(2024, 1, 2), None],
+    }
+    never_computed = workbook(tmp_path / "b.xlsx", Data=[["text"], ["=1+1"], [A]])
+    assert read_texts(never_computed).texts == ["=1+1", A]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", f"1\t{A}\n2\t{B}\n"),
+        ("a.csv", f"id,text,Intent,score\n5,{A},1,3\n6,{B},2,4\n"),
+        ("a.csv", f"team,Anliegen\n1,{A}\n2,{B}\n"),
+        ("a.jsonl", "\n".join(json.dumps({"text": t, "label": n}) for n, t in [(1.0, A), (2, B)])),
+    ],
+)
+def test_labelled_files(file, name, content):
+    assert read_labelled(file(content, name)) == ([A, B], ["1", "2"])
+
+
+def test_labelled_files_lose_blank_rows_aloud_and_need_one_obvious_label(file):
+    with pytest.warns(UserWarning, match="Left out 2 rows"):
+        assert read_labelled(file(f"label,text\nx,{A}\n,{B}\ny,\n")) == ([A], ["x"])
+    for content in (f"text\n{A}\n", f"id,text\n1,{A}\n", f"topic,intent,text\na,b,{A}\n"):
+        with pytest.raises(InputError, match="call them 'text' and 'label'"):
+            read_labelled(file(content))
+
+
+def test_a_benchmark_reads_as_a_plain_split_does(data_dir):
+    path = data_dir / "benchmarks" / "stackoverflow.tsv"
+    rows = [line.split("\t", 1) for line in path.read_text("utf-8").rstrip("\n").split("\n")]
+    assert read_labelled(path) == (
+        [" ".join(row[1].split()) for row in rows],
+        [row[0] for row in rows],
+    )

@@ -1,0 +1,157 @@
+import csv
+import json
+import sys
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mist.errors import InputError
+from mist.files import TextFile, check_destinations, read_texts, write_clusters, writing
+
+RISKY = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "{=1+1}", "<r>x</r>", "mailto:a@example.org"]
+
+
+def table(folder, **columns):
+    return TextFile(folder / "in.csv", columns, "text", columns["text"])
+
+
+def listed(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def csv_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.reader(stream))
+
+
+@pytest.mark.parametrize("suffix", writing.FORMATS)
+def test_pandas_reads_back_the_rows_and_columns_in_order(tmp_path, suffix):
+    columns = {"id": ["007", "1e3", "-5"], "text": ['é, "a"\nb', "NA", "中\tx"]}
+    out, as_typed = tmp_path / f"out{suffix}", {"dtype": {"id": str}, "keep_default_na": False}
+    write_clusters(table(tmp_path, **columns), [1, -1, 0], out)
+    frame = {
+        ".csv": lambda: pd.read_csv(out, **as_typed),
+        ".tsv": lambda: pd.read_csv(out, sep="\t", **as_typed),
+        ".xlsx": lambda: pd.read_excel(out, **as_typed),
+        ".jsonl": lambda: pd.read_json(out, lines=True, dtype=False),
+        ".json": lambda: pd.read_json(out, dtype=False),
+        ".parquet": lambda: pd.read_parquet(out),
+    }[suffix]()
+    assert list(frame.to_dict("list").items()) == [*columns.items(), ("cluster", [1, -1, 0])]
+    assert listed(tmp_path) == [out.name]
+
+
+@given(st.lists(st.text(min_size=1, max_size=10), min_size=1, max_size=5))
+def test_any_text_survives_json_lines_and_at_most_gains_a_quote_in_csv(tmp_path_factory, texts):
+    folder = tmp_path_factory.mktemp("out")
+    for name in ("out.jsonl", "out.csv"):
+        write_clusters(table(folder, text=texts), range(len(texts)), folder / name)
+    lines = (folder / "out.jsonl").read_bytes().splitlines()
+    assert [json.loads(line)["text"] for line in lines] == texts
+    for text, (written, _) in zip(texts, csv_rows(folder / "out.csv")[1:], strict=True):
+        assert written in (text, f"'{text}") and not written.startswith("=")
+
+
+def test_formulas_stay_text(tmp_path):
+    data = table(tmp_path, **{"text": RISKY, "=name": ["-1.5"] * len(RISKY)})
+    with pytest.warns(UserWarning, match="before 6 cells"):
+        write_clusters(data, [-1] * len(RISKY), tmp_path / "out.csv")
+    header, *rows = csv_rows(tmp_path / "out.csv")
+    assert header == ["text", "'=name", "cluster"]
+    assert [row[0] for row in rows] == [f"'{text}" for text in RISKY[:5]] + RISKY[5:]
+    assert rows[0][1:] == ["-1.5", "-1"]
+
+    write_clusters(data, [-1] * len(RISKY), tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"][1:]
+    assert [(c.value, c.data_type, c.hyperlink) for c in cells] == [(t, "s", None) for t in RISKY]
+
+
+def test_a_byte_order_mark_is_written_only_where_excel_needs_it(tmp_path):
+    for text, start in (("cafe", b"text"), ("café", b"\xef\xbb\xbftext")):
+        write_clusters(table(tmp_path, text=[text]), [0], tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_bytes().startswith(start)
+
+
+def test_typed_cells_keep_their_values(tmp_path):
+    source = pa.table(
+        {
+            "text": ["a", "b"],
+            "id": [2**60 + 1, None],
+            "small": pa.array([1, 2], pa.int8()),
+            "day": [date(2024, 1, 2), None],
+            "sent": [datetime(2024, 1, 2, 3, tzinfo=UTC), None],
+            "tags": [["x"], []],
+            "price": [Decimal("1.50"), None],
+            "ratio": [float("inf"), 0.5],
+        }
+    )
+    pq.write_table(source, tmp_path / "in.parquet")
+    data = read_texts(tmp_path / "in.parquet")
+    for suffix in (".parquet", ".xlsx", ".jsonl"):
+        write_clusters(data, [0, 1], tmp_path / f"out{suffix}")
+    assert pq.read_table(tmp_path / "out.parquet").drop_columns("cluster").equals(source)
+    row = [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]]
+    sent = "2024-01-02 03:00:00+00:00"
+    assert row == ["a", str(2**60 + 1), 1, datetime(2024, 1, 2), sent, '["x"]', "1.50", "inf", 0]
+    record = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])
+    assert list(record.values()) == ["a", 2**60 + 1, 1, "2024-01-02", sent, ["x"], "1.50", "inf", 0]
+
+
+def test_a_column_of_mixed_types_becomes_text_in_parquet(tmp_path):
+    write_clusters(table(tmp_path, text=["a", "b"], n=[1, "x"]), [0, 1], tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet")["n"].to_pylist() == ["1", "x"]
+
+
+def test_an_existing_cluster_column_is_kept(tmp_path):
+    data = table(tmp_path, cluster=["new"], previous_cluster=["old"], text=["a"])
+    with pytest.warns(UserWarning, match="kept as 'previous_cluster_2'"):
+        write_clusters(data, [3], tmp_path / "out.csv")
+    assert csv_rows(tmp_path / "out.csv") == [
+        ["previous_cluster_2", "previous_cluster", "text", "cluster"],
+        ["new", "old", "a", "3"],
+    ]
+
+
+def test_xlsx_refuses_a_cell_that_it_would_cut(tmp_path):
+    with pytest.raises(InputError, match="32,767 characters"):
+        write_clusters(table(tmp_path, text=["a" * 32_768]), [0], tmp_path / "out.xlsx")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and permissions")
+def test_links_cannot_reach_the_input_and_are_otherwise_followed(tmp_path):
+    source, private = tmp_path / "in.csv", tmp_path / "private.csv"
+    source.touch()
+    (tmp_path / "soft.csv").symlink_to(source)
+    (tmp_path / "hard.csv").hardlink_to(source)
+    (tmp_path / "here").symlink_to(tmp_path)
+    for name in ("soft.csv", "hard.csv", "here/in.csv"):
+        with pytest.raises(InputError, match="would overwrite the input"):
+            check_destinations(source, tmp_path / name)
+
+    private.touch(0o600)
+    (tmp_path / "link.csv").symlink_to(private)
+    write_clusters(table(tmp_path, text=["a"]), [0], tmp_path / "link.csv")
+    assert csv_rows(private) == [["text", "cluster"], ["a", "0"]]
+    assert private.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("suffix", writing.FORMATS)
+def test_an_interrupted_write_leaves_the_old_file(tmp_path, suffix):
+    class Interrupting:
+        def __str__(self):
+            if len(listed(tmp_path)) > 1:  # once the partial file exists
+                raise KeyboardInterrupt
+            return ""
+
+    out = tmp_path / f"out{suffix}"
+    out.write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_clusters(table(tmp_path, text=["a", "b"], x=["y", Interrupting()]), [0, 1], out)
+    assert (listed(tmp_path), out.read_text()) == ([out.name], "old")
