@@ -18,9 +18,11 @@ from mist.categorical.studies.scoring import (
     NAMES,
     ONE_HOT,
     RANDOM,
+    RECIPE,
     SCORES,
     compare,
     mean_and_spread,
+    versus,
     with_tsne,
 )
 from mist.experiments.records import Record
@@ -54,42 +56,45 @@ def verdicts() -> pd.DataFrame:
         "Names with attributes through t-SNE against one-hot k-means, on ACC, NMI and ARI. "
         + ALL_WINS
     )
+    measured, verdict = contest(on_zoo, method, ONE_HOT)
+    if animals:
+        measured += f" The steps of the authors' code: {versus(animals['type'], RECIPE, ONE_HOT)}."
     claims = [
         (
             "Context-aware clustering beats plain k-means on Zoo",
             "Better, with no score given (section 6)",
             beats,
-            _contest(on_zoo, method, ONE_HOT),
+            (measured, verdict),
         ),
         (
             "Context-aware clustering beats plain k-means on Flags",
             "Better, with no score given (section 6)",
             beats,
-            _contest(on_flags, method, ONE_HOT),
+            contest(on_flags, method, ONE_HOT),
         ),
         (
             "The vector of a name says something about its row",
             "Word vectors bring context (sections 1 and 6)",
             f"Names alone through t-SNE against random labels, on ACC, NMI and ARI. {ALL_WINS}",
-            _contest(on_zoo | on_flags, with_tsne(NAMES), RANDOM),
+            contest(on_zoo | on_flags, with_tsne(NAMES), RANDOM),
         ),
         (
             "Reducing with t-SNE helps k-means",
             "The other dimensions would interfere (section 4.2)",
             f"Names with attributes, with t-SNE against without, on ACC, NMI and ARI. {ALL_WINS}",
-            _contest(on_zoo | on_flags, method, BOTH),
+            contest(on_zoo | on_flags, method, BOTH),
         ),
         (
             "A t-SNE map with more dimensions loses less",
             "Less is lost than at 2 dimensions (section 5.1)",
-            f"Nearest neighbours kept at 10 dimensions against 2, at our learning rate. {MARGIN}",
+            f"Nearest neighbours kept at 10 dimensions against 2, with our settings. {MARGIN}",
             _more_dimensions(table1) if table1 else NO_RECORD,
         ),
         (
             "Table 1's t-SNE errors recur",
             f"{min(PUBLISHED_KL.values()):.2f} to {max(PUBLISHED_KL.values()):.2f} (Table 1)",
-            "Holds if at every size the published KL lies in our seeds' range, at our learning "
-            "rate or at scikit-learn's; in part if it does at some sizes.",
+            "Holds if at every size the published KL lies in our seeds' range, with our t-SNE "
+            "settings or scikit-learn's; in part if it does at some sizes.",
             _errors_recur(table1) if table1 else NO_RECORD,
         ),
         (
@@ -97,14 +102,15 @@ def verdicts() -> pd.DataFrame:
             "k = 4 by the elbow and by silhouettes (Figures 10 and 11)",
             "Holds if the elbow (k = 2 to 14) and the best mean silhouette (k = 2 to 9) both pick "
             "4 on most seeds; in part if one of them does.",
-            _four_clusters(choice) if choice else NO_RECORD,
+            four_clusters(choice) if choice else NO_RECORD,
         ),
     ]
     rows = [(claim, paper, found[0], rule, found[1]) for claim, paper, rule, found in claims]
     return pd.DataFrame(rows, columns=["claim", "paper", "measured", "rule", "verdict"])
 
 
-def _contest(tasks: dict[str, Any], first: str, second: str) -> Finding:
+def contest(tasks: dict[str, Any], first: str, second: str) -> Finding:
+    """Whether the method `first` beats `second`, over every task and score."""
     if not all(tasks.values()):
         return NO_RECORD
     outcomes = [compare(r[first][s], r[second][s]) for r in tasks.values() for s in SCORES]
@@ -117,27 +123,28 @@ def _contest(tasks: dict[str, Any], first: str, second: str) -> Finding:
 
 
 def _more_dimensions(record: Record) -> Finding:
-    ten, two = (record["rates"]["ours"][dims]["kept"] for dims in ("10", "2"))
+    ten, two = (record["tsne"]["ours"][dims]["kept"] for dims in ("10", "2"))
     measured = f"{mean_and_spread(ten)}% of neighbours kept against {mean_and_spread(two)}%."
     return measured, judge([compare(ten, two)])
 
 
 def _errors_recur(record: Record) -> Finding:
-    rates = record["rates"]
+    settings = record["tsne"]
     within = [
-        any(min(r[str(dims)]["kl"]) <= kl <= max(r[str(dims)]["kl"]) for r in rates.values())
+        any(min(r[str(dims)]["kl"]) <= kl <= max(r[str(dims)]["kl"]) for r in settings.values())
         for dims, kl in PUBLISHED_KL.items()
     ]
-    means = {name: [np.mean(size["kl"]) for size in r.values()] for name, r in rates.items()}
+    means = {name: [np.mean(size["kl"]) for size in r.values()] for name, r in settings.items()}
     ours, theirs = (f"{min(means[n]):.2f} to {max(means[n]):.2f}" for n in ("ours", "scikit-learn"))
     measured = (
-        f"KL {ours} at our rate and {theirs} at scikit-learn's. "
+        f"KL {ours} with our settings and {theirs} with scikit-learn's. "
         f"Within range at {sum(within)} of {len(within)} sizes."
     )
     return measured, judge([1 if inside else -1 for inside in within])
 
 
-def _four_clusters(record: Record) -> Finding:
+def four_clusters(record: Record) -> Finding:
+    """Whether the elbow and the silhouette of a `choose_k` record pick k = 4."""
     votes = flags.votes(record)
     measured = " ".join(f"{rule.capitalize()}: {flags.tally(n)}." for rule, n in votes.items())
     return measured, judge([1 if n.get(4, 0) > n.sum() / 2 else -1 for n in votes.values()])

@@ -16,7 +16,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import mist
 from mist.categorical import ContextAwareClustering, NoVectorWarning
-from mist.categorical.tsne import MAX_EXACT_ROWS, collapsed_kl, make_tsne
+from mist.categorical.tsne import MAX_EXACT_ROWS, collapsed_kl, fit_tsne, make_tsne
 from mist.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -52,7 +52,7 @@ def test_finds_themes_in_fewer_rows_than_the_usual_perplexity_and_keeps_the_inde
 
 def test_is_tsne_then_kmeans_as_scikit_learn_does_them():
     tsne = TSNE(4, perplexity=3, learning_rate=1, method="exact", init="random", random_state=0)
-    points = tsne.fit_transform(np.array(list(VECTORS.values())))
+    points = tsne.set_params(early_exaggeration=1).fit_transform(np.array(list(VECTORS.values())))
     fitted = model(tsne_dims=4, perplexity=3, learning_rate=1, scale=False).fit(TABLE)
     np.testing.assert_allclose(fitted.embedding_, points)
     assert list(fitted.labels_) == list(KMeans(3, n_init=10, random_state=0).fit_predict(points))
@@ -224,3 +224,11 @@ def test_the_bound_is_just_above_scikit_learns_kl_for_a_collapsed_map():
     stuck = TSNE(perplexity=10, init=np.zeros((60, 2)), method="exact").fit(points)
     assert np.ptp(stuck.embedding_) == 0
     assert stuck.kl_divergence_ <= collapsed_kl(60, 10) < stuck.kl_divergence_ + 0.2
+
+
+def test_a_small_table_with_weak_structure_does_not_collapse():
+    noise = np.random.default_rng(0).normal(size=(40, 50))
+    tsne = make_tsne(40, perplexity=30, random_state=0)
+    assert fit_tsne(tsne, noise).std() > 0.1
+    with pytest.warns(ConvergenceWarning, match="every row on one spot. Lower perplexity"):
+        fit_tsne(tsne.set_params(early_exaggeration=12), noise)

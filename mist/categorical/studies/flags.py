@@ -20,7 +20,6 @@ from mist.categorical.studies.study import (
     vectors_hash,
 )
 from mist.experiments.records import Record, pack
-from mist.progress import progress
 
 ELBOW_KS = range(2, 15)  # as in the authors' code
 SILHOUETTE_KS = range(2, 10)  # as in Figure 11
@@ -33,14 +32,17 @@ def elbow(ks: Sequence[int], inertia: Sequence[float]) -> int:
     return int(ks[int(np.argmax(line - np.asarray(inertia)))])
 
 
-def votes(record: Record, table: str = "flags") -> dict[str, pd.Series]:
-    """How many seeds of a `choose_k` record chose each k, by the elbow and by the silhouette."""
-    runs = record[table]
+def votes(record: Record, table: str = "flags", up_to: int = ELBOW_KS[-1]) -> dict[str, pd.Series]:
+    """How many seeds of a `choose_k` record chose each k, by the elbow and by the silhouette.
+
+    The elbow is sought on the curve from k = 2 to `up_to`.
+    """
+    runs, ks = record[table], range(ELBOW_KS[0], up_to + 1)
     picks = {
-        "elbow": [elbow(ELBOW_KS, run["inertia"]) for run in runs],
+        "elbow": [elbow(ks, run["inertia"][: len(ks)]) for run in runs],
         "silhouette": [SILHOUETTE_KS[int(np.argmax(run["on_map"]))] for run in runs],
     }
-    return {rule: pd.Series(ks).value_counts() for rule, ks in picks.items()}
+    return {rule: pd.Series(chosen).value_counts() for rule, chosen in picks.items()}
 
 
 def tally(counts: pd.Series) -> str:
@@ -56,7 +58,7 @@ def choose_k(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> dict[s
     table = load_flags()[list(FLAG_COLUMNS)]
     vectors = table_vectors(table, glove_dim)
     results: dict[str, Any] = {"flags": [], "shuffled": []}
-    for seed in progress(range(seeds), "seeds"):
+    for seed in range(seeds):
         shuffled = table.apply(np.random.default_rng(seed).permutation)
         for name, rows in (("flags", table), ("shuffled", shuffled)):
             model = fit(rows, 2, seed, vectors=vectors, tsne_dims=tsne_dims)

@@ -10,7 +10,6 @@ from sklearn.metrics import adjusted_rand_score
 from mist import metrics
 from mist.categorical.studies.study import fit
 from mist.experiments.records import pack
-from mist.progress import progress
 
 SCORES = ("acc", "nmi", "ari")
 RANDOM, KMODES, ONE_HOT = "random labels", "k-modes", "one-hot k-means"
@@ -65,7 +64,7 @@ def methods(
 def evaluate(found: Mapping[str, Method], labels: pd.Series, seeds: int) -> dict[str, Any]:
     """For each method, its three scores and its clusters at each seed."""
     results: dict[str, Any] = {}
-    for name, method in progress(found.items(), "methods"):
+    for name, method in found.items():
         clusters = np.array([method(seed) for seed in range(seeds)])  # (seeds, rows)
         each = [scores(labels, row) for row in clusters]
         results[name] = {score: [run[score] for run in each] for score in SCORES}

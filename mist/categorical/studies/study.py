@@ -17,7 +17,6 @@ from mist.categorical.tsne import check_dims, fit_tsne, make_tsne
 from mist.downloads import sources
 from mist.errors import check_count
 from mist.experiments.records import Record, pack, path_of, read, recorded
-from mist.progress import progress
 from mist.storage import fingerprint
 
 KIND = "categorical"
@@ -120,7 +119,7 @@ def repairs(table: pd.DataFrame, vectors: Mapping[str, np.ndarray]) -> dict[str,
 def panels(table: pd.DataFrame, sizes: Iterable[int], k: int, **options: Any) -> dict[str, Any]:
     """Figures 9 and 12: the clusters at each t-SNE size, drawn flat by a second t-SNE. Seed 0."""
     drawn = {}
-    for dims in progress(sorted(sizes), "t-SNE sizes"):
+    for dims in sorted(sizes):
         model = fit(table, k, 0, tsne_dims=dims, **options)
         points = model.embedding_.to_numpy()
         if dims > 2:

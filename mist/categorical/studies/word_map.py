@@ -11,7 +11,6 @@ from mist.categorical.similarity import MEASURES, neighbours, neighbours_kept, o
 from mist.categorical.studies.study import Study, rounded, vectors_hash
 from mist.categorical.tsne import fit_tsne, make_tsne
 from mist.errors import InputError
-from mist.progress import progress
 
 WORDS = 2000
 QUERIES = ("france", "water", "king", "bank")
@@ -55,7 +54,7 @@ def perplexities(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> di
     _check_present(words, vectors)
     matrix = np.array([vectors[word] for word in words])
     maps = {}
-    for perplexity in progress(PERPLEXITIES, "perplexities"):
+    for perplexity in PERPLEXITIES:
         runs = [
             fit_tsne(make_tsne(len(words), tsne_dims, perplexity, random_state=seed), matrix)
             for seed in range(seeds)

@@ -1,13 +1,11 @@
 """Table 1, Figure 9, and scores against the animals' types."""
 
-import warnings
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
 from mist.categorical.datasets import PUBLISHED_KL, TYPES, load_zoo
 from mist.categorical.similarity import neighbours_kept
@@ -21,11 +19,11 @@ from mist.categorical.studies.study import (
     table_vectors,
     vectors_hash,
 )
+from mist.categorical.tsne import make_tsne
 from mist.experiments.records import unpack
-from mist.progress import progress
 
-# t-SNE's learning rate: what scikit-learn chooses below 2,400 rows, and the estimator's default.
-RATES = {"scikit-learn": 50.0, "ours": None}
+# What to change in the estimator's t-SNE: back to scikit-learn's defaults, or nothing.
+SETTINGS = {"scikit-learn": {"learning_rate": "auto", "early_exaggeration": 12.0}, "ours": {}}
 
 
 @Study
@@ -33,21 +31,20 @@ def table1(glove_dim: int = 50, seeds: int = 5) -> dict[str, Any]:
     """t-SNE of the names alone at each size, with unknown names dropped as in the paper."""
     names = load_zoo()[["name"]]
     vectors = table_vectors(names, glove_dim)
+    model = fit(names, 2, 0, vectors=vectors, tsne_dims=None, unknown="drop", scale=False)
+    features = model.features_.to_numpy()
 
-    def run(dims: int, rate: float | None, seed: int) -> tuple[float, ...]:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # which is what is measured here
-            options = {"tsne_dims": dims, "learning_rate": rate, "unknown": "drop", "scale": False}
-            model = fit(names, len(TYPES), seed, vectors=vectors, **options)
-        kept = neighbours_kept(model.features_.to_numpy(), model.embedding_.to_numpy())
-        return model.tsne_.n_iter_ + 1, model.tsne_.kl_divergence_, kept
+    def run(dims: int, name: str, seed: int) -> tuple[float, ...]:
+        tsne = make_tsne(len(features), dims, random_state=seed).set_params(**SETTINGS[name])
+        kept = neighbours_kept(features, tsne.fit_transform(features))
+        return tsne.n_iter_ + 1, tsne.kl_divergence_, kept
 
-    results: dict[str, Any] = {name: {} for name in RATES}
-    for dims in progress(PUBLISHED_KL, "t-SNE sizes"):
-        for name, rate in RATES.items():
-            runs = rounded(np.transpose([run(dims, rate, seed) for seed in range(seeds)]))
+    results: dict[str, Any] = {name: {} for name in SETTINGS}
+    for dims in PUBLISHED_KL:
+        for name in SETTINGS:
+            runs = rounded(np.transpose([run(dims, name, seed) for seed in range(seeds)]))
             results[name][str(dims)] = dict(zip(("iterations", "kl", "kept"), runs, strict=True))
-    return {"vectors": vectors_hash(vectors), **repairs(names, vectors), "rates": results}
+    return {"vectors": vectors_hash(vectors), **repairs(names, vectors), "tsne": results}
 
 
 @Study
