@@ -50,7 +50,8 @@ def keywords(
         used, inside = row.indices, row.data
         outside, size, rest = totals[used] - inside, len(own), n_texts - len(own)
         # The lists also hold words such as "fire" and "website", which can be a cluster's topic.
-        topical = ~short[used] & (inside >= 3) & (inside * (rest + 1) >= 8 * (outside + 1) * size)
+        topical = ~short[used] & (inside >= max(3, size / 6))
+        topical &= inside * (rest + 1) >= 8 * (outside + 1) * size
         wanted = (topical | ~common[used]) & ((inside * rest > outside * size) | (rest == 0))
         score = _likelihood_ratio(inside, size, outside, rest) if rest else inside
         chosen: list[str] = []

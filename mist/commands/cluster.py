@@ -33,7 +33,10 @@ def add_parser(subparsers: Any) -> None:
         help="a sentence-transformers name or folder (default: all-MiniLM-L6-v2, for English)",
     )
     group.add_argument(
-        "--profile", choices=tuple(PROFILES), help="how mist and sccl train (default: laptop)"
+        "--profile",
+        choices=tuple(PROFILES),
+        default="laptop",
+        help="how mist and sccl train (default: laptop)",
     )
     group.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
     group.add_argument("--save", metavar="DIR", help="keep the model, for `mist predict`")

@@ -24,15 +24,13 @@ def make_estimator(
     model: str | None = None,
     seed: int = 0,
     device: str = "auto",
-    profile: str | None = None,
+    profile: str = "laptop",
 ) -> Any:
     """An unfitted estimator. What is wrong with the request is refused before torch is imported."""
     check_choice("method", method, ESTIMATORS)
     check_count("The seed", seed, 0)
     if seed >= 2**32:
         raise InputError(f"The seed must be below {2**32:,}, not {seed}.")
-    if profile and method not in ("mist", "sccl"):
-        raise InputError(f"A profile is for the methods mist and sccl. Leave it out for {method}.")
     distinct = len(set(data.texts) - {""})
     if distinct < 2:
         raise InputError(f"{data.path} has only one distinct text. Clustering needs at least two.")
@@ -41,7 +39,13 @@ def make_estimator(
         if int(k) > distinct:
             raise InputError(f"k is {k}, but there are only {distinct:,} distinct texts. Lower it.")
     options = {"n_clusters": k, "model": model or None, "device": device, "random_state": seed}
-    return getattr(mist, ESTIMATORS[method])(**options, **({"profile": profile} if profile else {}))
+    if method in ("mist", "sccl"):
+        options["profile"] = profile
+    elif profile != "laptop":
+        warnings.warn(
+            f"The profile is for mist and sccl. Method {method} ignores it.", stacklevel=2
+        )
+    return getattr(mist, ESTIMATORS[method])(**options)
 
 
 def score(data: TextFile, clusterings: Mapping[str, "np.ndarray"]) -> "pd.DataFrame":

@@ -63,7 +63,9 @@ def read_texts(
     path = Path(path).expanduser()
     asked = [str(name) for name in (text_column, label_column) if name not in (None, "")]
     with _naming(path):
-        columns, types = _read(path, asked, sheet or None, encoding or None, header_row)
+        columns, types = _read(
+            path, asked, str(sheet) if sheet else None, encoding or None, header_row
+        )
         label = None if label_column in (None, "") else choose.named_column(columns, asked[-1])
         if text_column in (None, ""):
             text = choose.text_column(columns, taken=label)

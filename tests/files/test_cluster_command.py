@@ -102,7 +102,6 @@ def test_a_multilingual_model_groups_by_topic_and_not_by_language(capsys):
         ("cluster in.csv -o out.csv -k few", "whole number or auto"),
         ("cluster in.csv -o out.csv --seed -1", "seed"),
         ("cluster in.csv -o out.csv --method lda", "invalid choice"),
-        ("cluster in.csv -o out.csv --profile paper", "mist and sccl"),
         ("cluster in.csv -o out.csv --encoding latin-99", "Unknown encoding"),
         ("cluster in.csv -o out.csv --header-row 99", "from 0 to 9"),
         ("cluster in.csv", "required: -o"),
@@ -132,6 +131,21 @@ def test_bad_requests_get_one_line_before_torch_is_imported(command, cause, caps
     out, err = capsys.readouterr()
     assert out == "" and re.fullmatch(f"mist: error: .*{cause}.*\n", err)
     assert listed() == ["full", "in.csv"] and Path("in.csv").read_bytes() == before
+
+
+def test_the_options_reach_the_estimator():
+    data = files.read_texts("in.csv")
+    estimator = files.make_estimator(data, 3, "sccl", "name", 7, "cpu", "paper")
+    given = {
+        "n_clusters": 3,
+        "model": "name",
+        "random_state": 7,
+        "device": "cpu",
+        "profile": "paper",
+    }
+    assert type(estimator).__name__ == "SCCL" and given.items() <= estimator.get_params().items()
+    with pytest.warns(UserWarning, match="kmeans ignores it"):
+        files.make_estimator(data, method="kmeans", profile="paper")
 
 
 def test_a_collapse_is_one_line(monkeypatch, capsys):

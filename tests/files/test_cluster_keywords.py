@@ -59,6 +59,8 @@ def test_fragments_of_a_word_are_not_listed_beside_it():
 def test_a_listed_word_is_kept_where_it_is_the_topic():
     site = [f"the website shows {n}" for n in range(10)]
     assert of(site, [f"the bus shows {n}" for n in range(10)]) == [["website"], ["bus"]]
+    bins = [f"{'some ' * (n < 4)}bins {n}" for n in range(40)]
+    assert of(bins, [f"bus {n}" for n in range(400)]) == [["bins"], ["bus"]]
 
 
 def test_blanks_duplicates_and_markup_do_not_count():
