@@ -1,9 +1,13 @@
 """A companion to two papers on clustering: MIST, and context-aware clustering of tables."""
 
+import warnings
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
+
+# Importing pooch in a notebook asks for ipywidgets, for a kind of progress bar that we never draw.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 # Loaded on first use, so that `mist --help` and the pages that only read records need no torch.
 _PUBLIC = {
@@ -11,6 +15,8 @@ _PUBLIC = {
     "SCCL": "mist.estimators",
     "EncoderKMeans": "mist.estimators",
     "ContextAwareClustering": "mist.categorical",
+    "AutoCluster": "mist.auto",
+    "load": "mist.saving",
     "load_dataset": "mist.datasets",
 }
 __all__ = list(_PUBLIC)
