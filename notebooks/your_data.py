@@ -112,8 +112,8 @@ show_table(cluster_table(estimator.clusters_), "The clusters, largest first.")
 # %%
 show_figure(
     cluster_map(estimator.embedding_, estimator.labels_),
-    "Each dot is a text, coloured by its cluster. Close dots are similar texts; long distances "
-    "mean little. A large file is shown by a random sample.",
+    "Each mark is a text; colour and shape give its cluster. Close marks are similar; long "
+    "distances mean little. A large file is shown by a random sample.",
     alt=f"A scatter plot of the texts in {estimator.n_clusters_} numbered, coloured clusters.",
 )
 

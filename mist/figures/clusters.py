@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from mist.figures.page import show_table
@@ -41,12 +40,12 @@ def cluster_map(vectors: np.ndarray, clusters: np.ndarray) -> Figure:
     rows = np.flatnonzero(clusters >= 0)
     rows = rows[spread_sample(clusters[rows], MOST_ON_MAP)]
     points, shown = project(vectors[rows], clusters[rows]), clusters[rows]
-    k = shown.max() + 1
-    colours = PALETTE if k <= len(PALETTE) else sns.color_palette("husl", k).as_hex()
     figure, axes = canvas(height=5)
-    axes.scatter(*points.T, c=[colours[cluster] for cluster in shown], s=16, linewidths=0)
     for cluster in np.unique(shown):
-        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colours[cluster], "lw": 1.5}
+        turn, place = divmod(cluster, len(PALETTE))  # When the colours run out, the shape changes.
+        colour, shape = PALETTE[place], "o^sDvP"[turn % 6]
+        axes.scatter(*points[shown == cluster].T, color=colour, marker=shape, s=22, linewidths=0)
+        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour, "lw": 1.5}
         middle = np.median(points[shown == cluster], axis=0)
         axes.text(*middle, str(cluster), ha="center", va="center", weight="bold", bbox=box)
     axes.set(xlabel="t-SNE axis 1", ylabel="t-SNE axis 2", xticks=[], yticks=[])
