@@ -34,11 +34,9 @@ def augment(
     substituter = cache(lambda: BACKENDS[backend](model, rate, device))
 
     def file_of(part: Sequence[str]) -> Path:
-        return cache_dir("substitutions") / file_name(part, augmenter, seed, backend)
+        return edits_file(part, augmenter, seed, backend)
 
-    whole = file_of(texts)
-    edits = _read(BUNDLED / "substitutions" / whole.name) or _read(whole)
-    if not edits:
+    if not (edits := _read(whole := file_of(texts))):
         parts = [texts[start : start + CHUNK] for start in range(0, len(texts), CHUNK)]
         for part in progress(parts, f"Augmenting with {augmenter}"):
             edits += _read(file_of(part)) or _write(file_of(part), substituter()(part, seed))
@@ -46,9 +44,11 @@ def augment(
     return [apply(text, found) for text, found in zip(texts, edits, strict=True)]
 
 
-def file_name(texts: Sequence[str], augmenter: str, seed: int, backend: str = "fast") -> str:
-    """The name of the file that holds these texts' edits: places and new words, and no text."""
-    return f"{augmenter}-{fingerprint([REVISION, backend, seed, list(texts)])}.json.xz"
+def edits_file(texts: Sequence[str], augmenter: str, seed: int, backend: str = "fast") -> Path:
+    """The file of these texts' edits, shipped or cached. It holds places and new words."""
+    name = f"{augmenter}-{fingerprint([REVISION, backend, seed, list(texts)])}.json.xz"
+    shipped = BUNDLED / "substitutions" / name
+    return shipped if shipped.exists() else cache_dir("substitutions") / name
 
 
 def _read(path: Path) -> list[list[Edit]]:

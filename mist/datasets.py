@@ -1,4 +1,4 @@
-"""The eight benchmarks, the bundled sample, and noisy copies of either."""
+"""The eight benchmarks, two bundled samples, and noisy copies of any of them."""
 
 import csv
 import hashlib
@@ -22,7 +22,8 @@ BENCHMARKS = {
     "googlenews-t": "GoogleNews-T",
     "googlenews-s": "GoogleNews-S",
 }
-NAMES = (*BENCHMARKS, "sample")
+SAMPLES = ("sample", "intents")  # bundled: written and labelled by a language model
+NAMES = (*BENCHMARKS, *SAMPLES)
 _NOISY = re.compile(r"(.+)-noise([1-8]\d?)")
 
 
@@ -44,10 +45,10 @@ class Dataset:
 
 
 def load_dataset(name: str) -> Dataset:
-    """A benchmark, `sample`, or a copy such as `tweet-noise50`, half of whose words are noise."""
+    """A benchmark, a bundled sample, or a copy such as `tweet-noise50`, half of it noise words."""
     base, percent = _parse(name)
-    if base == "sample":
-        with (BUNDLED / "sample.csv").open(encoding="utf-8", newline="") as table:
+    if base in SAMPLES:
+        with (BUNDLED / f"{base}.csv").open(encoding="utf-8", newline="") as table:
             rows = [(row["topic"], row["text"]) for row in csv.DictReader(table)]
         labels = np.array([label for label, _ in rows])
     else:
@@ -61,8 +62,8 @@ def load_dataset(name: str) -> Dataset:
 def data_hash(name: str) -> str:
     """What identifies a dataset's content. It is known without the dataset's file."""
     base, percent = _parse(name)
-    if base == "sample":
-        digest = hashlib.sha256((BUNDLED / "sample.csv").read_text("utf-8").encode()).hexdigest()
+    if base in SAMPLES:
+        digest = hashlib.sha256((BUNDLED / f"{base}.csv").read_text("utf-8").encode()).hexdigest()
     else:
         digest = sources()[f"benchmarks/{base}.tsv"].sha256
     return fingerprint([digest, percent]) if percent else digest[:16]

@@ -14,6 +14,8 @@ from mist.progress import progress, quiet_loading
 from mist.settings import SMALL_MODEL
 from mist.transformer import PackedTransformer, supported
 
+MOST_TOKENS = 128  # of a text, where nothing is trained
+
 
 class View(NamedTuple):
     """One view of a batch of N texts, which have T tokens in all."""
@@ -71,6 +73,19 @@ class Encoder(nn.Module):
             weights.requires_grad_(layers is None and not name.startswith("pooler"))
         for block in self.net.blocks[self.frozen :]:
             block.requires_grad_(True)
+
+    def learned(self) -> dict[str, Tensor]:
+        """All that training changes, under names that are ours and so stay as they are."""
+        model, found = self.net.model, {"scale": self.scale}
+        modules = {"embeddings": model.embeddings}
+        if self.net.kind == "mpnet":
+            modules["relative"] = model.encoder.relative_attention_bias
+        for i, layer in enumerate(self.net.layers):
+            modules |= {f"{i}.{part}": module for part, module in layer._asdict().items()}
+        for prefix, module in modules.items():
+            weights = module.named_parameters(prefix)
+            found |= {name: p.data for name, p in weights if p.requires_grad}
+        return found
 
     def tokenize(self, texts: Sequence[str]) -> Packed:
         """Token ids, with the special tokens, cut at `max_tokens`."""
@@ -139,7 +154,10 @@ def encode(model: Any, texts: Sequence[str], max_tokens: int) -> np.ndarray:
 
 
 def embed(
-    texts: Sequence[str], model: str = SMALL_MODEL, device: str = "auto", max_tokens: int = 128
+    texts: Sequence[str],
+    model: str = SMALL_MODEL,
+    device: str = "auto",
+    max_tokens: int = MOST_TOKENS,
 ) -> np.ndarray:
     """Load `model` and give each text its sentence vector, of length one: (N, d)."""
     return encode(load_model(model, device), texts, max_tokens)

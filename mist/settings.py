@@ -32,6 +32,7 @@ class Settings:
     dropout: bool = True
     norm: float | None = None  # scale the vectors so that their mean norm starts at this
     holdout: float = 0.1  # share of rows that is neither trained on nor scored
+    max_rows: int | None = None  # use a random sample of at most so many rows
     batch_size: int = 256
     steps: int = 1200
     encoder_lr: float = 6e-6
@@ -54,8 +55,7 @@ class Settings:
         check_choice("views", self.views, VIEWS)
         parse_augmenter(self.augmenter)
         least = {"max_tokens": 3, "batch_size": 2, "steps": 0, "restarts": 1, "score_every": 1}
-        if self.layers is not None:
-            least["layers"] = 1
+        least |= {name: 1 for name in ("layers", "max_rows") if getattr(self, name) is not None}
         for name, value in least.items():
             check_count(name, getattr(self, name), value)
             object.__setattr__(self, name, int(getattr(self, name)))
@@ -69,8 +69,18 @@ class Settings:
                     f"{name} must be a number from 0 to {limit}{also}, not {number!r}."
                 )
             object.__setattr__(self, name, float(number))  # so that 2 and 2.0 name one record
+        if self.method == "sccl" and self.views != VIEWS[1]:
+            raise InputError(f"SCCL contrasts two augmented copies: views must be {VIEWS[1]}.")
         if self.beta == self.eta == 0:
             raise InputError("beta and eta are both 0, which leaves no loss. Raise one of them.")
+
+    @property
+    def copies(self) -> int:
+        """How many augmented copies of each text the loss reads."""
+        two = self.views == "augmented+augmented"
+        if self.steps == 0:
+            return 0
+        return 1 + two if self.beta else int(two and self.method == "mist")
 
     def changed(self) -> dict[str, Any]:
         """The values that are not the paper's."""
@@ -95,7 +105,8 @@ _LAPTOP = {
 PROFILES: dict[str, dict[str, Any]] = {
     "paper": {},
     "laptop": _LAPTOP,
-    "smoke": _LAPTOP | {"batch_size": 16, "steps": 4, "restarts": 1, "score_every": 2},
+    "smoke": _LAPTOP
+    | {"max_rows": 200, "batch_size": 16, "steps": 4, "restarts": 1, "score_every": 2},
 }
 _SCCL: dict[str, Any] = {"beta": 10.0, "eta": 1.0, "views": VIEWS[1]}
 _SCCL_RATES: dict[str, dict[str, Any]] = {"paper": {}, "laptop": {}, "smoke": {}}
@@ -110,7 +121,7 @@ def settings_for(profile: str = "laptop", method: str = "mist", **changes: Any) 
     if method == "sccl":
         values = values | _SCCL | _SCCL_RATES[profile]
     if method == "kmeans":  # Nothing trains, so no setting of training belongs in its name.
-        kept = ("model", "layers", "norm", "holdout", "restarts")
+        kept = ("model", "layers", "norm", "holdout", "max_rows", "restarts")
         values = {name: values[name] for name in kept if name in values} | {"steps": 0}
     return replace(Settings(method, profile, **values), **changes)
 

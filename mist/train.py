@@ -1,17 +1,14 @@
 """One trainer for MIST and SCCL, under every profile. It never sees a label."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from mist import objectives
+from mist.assign import kmeans
 from mist.devices import PRECISIONS, choose_precision, explain_memory
 from mist.encoder import Encoder, View
 from mist.errors import CollapseError
@@ -29,23 +26,6 @@ class Clustering(NamedTuple):
     centres: np.ndarray  # (K, d), of k-means
     kmeans: np.ndarray  # (N,)
     argmax: np.ndarray  # (N,), the largest q: the nearest trained centroid
-
-
-def kmeans(vectors: np.ndarray, n_clusters: int, seed: int, restarts: int) -> KMeans:
-    """scikit-learn's k-means. On more than one thread its sums would differ from run to run."""
-    with threadpool_limits(1, "openmp"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # callers report empty clusters
-        return KMeans(n_clusters, n_init=restarts, random_state=seed).fit(vectors.astype(float))
-
-
-def copies_needed(settings: Settings) -> int:
-    """How many augmented copies of each text the loss reads."""
-    if settings.steps == 0:
-        return 0
-    two = settings.views == "augmented+augmented"
-    if settings.beta == 0:
-        return int(two and settings.method == "mist")
-    return 1 + two
 
 
 class Trainer(nn.Module):

@@ -1,5 +1,6 @@
 import os
 import threading
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -67,3 +68,26 @@ def server():
     yield state
     httpd.shutdown()
     httpd.server_close()
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """`tiny(kind)` is the folder of a random encoder of three narrow layers."""
+    from mist.experiments.stand_ins import random_encoder
+
+    shape = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4}
+
+    @cache
+    def make(kind="bert"):
+        wide = {"hidden_dim" if kind == "distilbert" else "intermediate_size": 64}
+        folder = tmp_path_factory.mktemp(kind)
+        return random_encoder(folder, kind, initializer_range=0.15, **shape, **wide)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def sample():
+    from mist.datasets import load_dataset
+
+    return load_dataset("sample")

@@ -1,7 +1,7 @@
-"""Keep the frozen layers' output on disk, since every run on the same texts starts from it."""
+"""Keep the untrained encoder's output on disk, since every run on the same texts starts from it."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,30 +17,45 @@ MOST_BYTES = 16 * 2**30
 
 
 def prepared(encoder: Encoder, texts: Sequence[str]) -> Packed:
-    """`encoder.prepare(texts)`, read from the cache where a CPU has computed it before."""
+    """`encoder.prepare(texts)`, from the cache where a CPU has computed it before."""
     if encoder.layers is None or encoder.device.type != "cpu":
         return encoder.prepare(texts)
     ids = encoder.tokenize(texts)
-    # A model in a folder can change under its name, so its weights go into the key.
+    states = _cached(_path("states", encoder, ids), lambda: encoder.prepare(texts).values.numpy())
+    return Packed(torch.from_numpy(states), ids.lengths)
+
+
+def first_vectors(encoder: Encoder, texts: Sequence[str], packed: Packed | None) -> np.ndarray:
+    """The untrained encoder's sentence vectors. `packed` saves work if the texts are prepared."""
+    ids = encoder.tokenize(texts)
+    return np.array(_cached(_path("vectors", encoder, ids), lambda: encoder.vectors(packed or ids)))
+
+
+def _path(folder: str, encoder: Encoder, ids: Packed) -> Path:
+    # A model in a folder can change under its name, so the key is taken from its weights.
     weights = [p.detach().flatten()[-8:].tolist() for p in encoder.parameters()]
-    key = fingerprint([weights, encoder.frozen, ids.values.tolist(), ids.lengths.tolist()])
-    path = cache_dir("states") / f"{key}.npy"
+    depth = encoder.frozen if folder == "states" else None
+    key = fingerprint([weights, depth, ids.values.tolist(), ids.lengths.tolist()])
+    return cache_dir(folder) / f"{key}.npy"
+
+
+def _cached(path: Path, compute: Callable[[], np.ndarray]) -> np.ndarray:
     with FileLock(path.with_suffix(".lock")):
         try:
-            states = np.load(path, mmap_mode="c")
+            array = np.load(path, mmap_mode="c")
             path.touch()
-            return Packed(torch.from_numpy(states), ids.lengths)
+            return array
         except (OSError, ValueError, EOFError):
-            packed = encoder.prepare(texts)
+            array = compute()
         with suppress(OSError):  # On a full disk the run goes on without the cache.
-            if _make_room(path.parent, packed.values.nbytes):
+            if _make_room(path.parent, array.nbytes):
                 with atomic(path) as partial, partial.open("wb") as file:
-                    np.save(file, packed.values.numpy())
-        return packed
+                    np.save(file, array)
+        return array
 
 
 def _make_room(folder: Path, size: int) -> bool:
-    """Drop the files used longest ago, to stay under `MOST_BYTES` and a quarter of the free disk."""
+    """Drop the files used longest ago, to stay under `MOST_BYTES` and a quarter of free space."""
     files = sorted(folder.glob("*.npy"), key=lambda file: file.stat().st_mtime)
     used = sum(file.stat().st_size for file in files)
     limit = min(MOST_BYTES, (shutil.disk_usage(folder).free + used) // 4)

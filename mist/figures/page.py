@@ -4,7 +4,9 @@ Each reads the same in the book, in Jupyter, in Colab and in papermill's output.
 """
 
 import base64
+import inspect
 import io
+from collections.abc import Callable
 from html import escape
 
 import matplotlib.pyplot as plt
@@ -16,6 +18,11 @@ from matplotlib.figure import Figure
 def say(text: str) -> None:
     """Show Markdown whose numbers were computed. Never pass it a user's text: use `show_table`."""
     display(Markdown(text))
+
+
+def show_source(*functions: Callable[..., object]) -> None:
+    """Show the package's own source of these functions, so that a page never holds a copy."""
+    say("```python\n" + "\n\n".join(map(inspect.getsource, functions)) + "```")
 
 
 def show_figure(figure: Figure, caption: str, alt: str) -> None:

@@ -10,6 +10,13 @@ PALETTE = sns.color_palette("colorblind").as_hex()
 PUBLISHED = "#222222"
 WIDTH = 8.0  # inches: the book's column
 
+METHODS = {
+    "kmeans": "Untrained",
+    "sccl": "SCCL",
+    "sccl-multi": "SCCL-Multi",
+    "mist": "MIST",
+    "auto": "auto",
+}
 COLOURS = {
     "mist": PALETTE[0],
     "sccl": PALETTE[1],

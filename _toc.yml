@@ -1,0 +1,52 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Start here
+    chapters:
+      - file: notebooks/quickstart
+        title: Quickstart
+      - file: notebooks/verdicts
+        title: Verdicts
+  - caption: MIST, for short texts
+    chapters:
+      - file: notebooks/datasets
+        title: The eight benchmarks
+      - file: notebooks/objectives
+        title: The objectives
+      - file: notebooks/main_results
+        title: Main results
+      - file: notebooks/lambda_ablation
+        title: The token-level term
+      - file: notebooks/eta_sweep
+        title: The clustering term
+      - file: notebooks/augmenter_grid
+        title: Augmenters
+      - file: notebooks/sccl_baselines
+        title: SCCL at its best
+      - file: notebooks/training_cost
+        title: Cost and speed
+      - file: notebooks/paper_settings
+        title: The paper's own settings
+      - file: book/departures
+  - caption: Context-aware clustering, for tables
+    chapters:
+      - file: notebooks/word_map
+        title: A map of words
+      - file: notebooks/zoo
+        title: Zoo
+      - file: notebooks/flags
+        title: Flags
+  - caption: Beyond the papers
+    chapters:
+      - file: notebooks/beyond
+        title: A recipe with no training
+      - file: notebooks/your_data
+        title: Your own texts
+  - caption: Manual
+    chapters:
+      - file: book/rerun
+      - file: book/files
+      - file: book/estimators
+      - file: book/tables
+      - file: book/records
+      - file: book/contributing

@@ -1,0 +1,30 @@
+"""`mist book`: execute the notebooks and render the book."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+
+def add_parser(subparsers: Any) -> None:
+    """Add the command and its options."""
+    parser = subparsers.add_parser(
+        "book",
+        help="execute the notebooks and render the book",
+        description="Execute every notebook with papermill, and render _build/html. "
+        "Run it in the checkout. A run that has no record is shown as a gap, not trained.",
+    )
+    parser.add_argument(
+        "notebooks",
+        nargs="*",
+        metavar="NOTEBOOK",
+        help="execute only these, and keep the other pages of the last build",
+    )
+    parser.add_argument("--profile", default="laptop", help="whose records: laptop or paper")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Print where the front page is."""
+    from mist.publishing.build import build
+
+    print(build(Path.cwd(), args.profile, args.notebooks))

@@ -1,0 +1,154 @@
+"""MIST, SCCL and the untrained baseline as scikit-learn estimators."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from mist.assign import kmeans, sample_rows
+from mist.augment import augment
+from mist.base import MOST_TEXTS, TextClusterer
+from mist.devices import choose_device, choose_precision, explain_memory
+from mist.encoder import Encoder
+from mist.errors import InputError, check_count
+from mist.graph import choose_k
+from mist.settings import Settings, settings_for
+from mist.train import TERMS, Trainer
+
+__all__ = ["MIST", "MOST_TEXTS", "SCCL", "EncoderKMeans"]
+
+
+class EncoderKMeans(TextClusterer):
+    """k-means on the vectors of an untrained sentence encoder: the baseline.
+
+    Args:
+        n_clusters: a number, or "auto" to choose one without labels.
+        model: a sentence-transformers name or folder. None is all-MiniLM-L6-v2.
+        device: "auto", "cpu", "cuda" or "mps".
+        random_state: the seed.
+    """
+
+    def _fit(self, texts: list[str], seed: int) -> tuple[np.ndarray, np.ndarray]:
+        vectors = self._encode(texts)
+        k = choose_k(vectors, seed) if self.n_clusters == "auto" else int(self.n_clusters)
+        some = vectors[sample_rows(len(texts), max(50_000, k), seed)]
+        self.cluster_centers_ = kmeans(
+            some, k, seed, 10 if len(some) * k < 10**6 else 3
+        ).cluster_centers_.astype(np.float32)
+        return vectors, self._nearest_centre(vectors)
+
+
+class _FineTuned(TextClusterer):
+    """Fine-tunes the encoder on the texts, then assigns each to its nearest centre."""
+
+    _method: str
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        profile: str = "laptop",
+        model: str | None = None,
+        steps: int | None = None,
+        settings: dict[str, Any] | None = None,
+        max_train: int = 5000,
+        device: str = "auto",
+        precision: str = "auto",
+        random_state: Any = 0,
+    ):
+        super().__init__(n_clusters, model=model, device=device, random_state=random_state)
+        self.profile = profile
+        self.steps = steps
+        self.settings = settings
+        self.max_train = max_train
+        self.precision = precision
+
+    def _settings(self) -> Settings:
+        given = {"model": self.model and str(self.model), "steps": self.steps}
+        changes = dict(self.settings or {}) | {k: v for k, v in given.items() if v is not None}
+        if {"method", "profile"} & set(changes) or changes.get("backend") == "authors":
+            raise InputError(
+                'settings cannot hold "method", "profile" or the back end "authors". '
+                "The class is the method, and profile is a parameter of its own."
+            )
+        return settings_for(self.profile, self._method, **changes)
+
+    def _choose_encoder(self) -> dict[str, Any]:
+        check_count("max_train", self.max_train, 2)
+        choose_precision(self.precision, choose_device(self.device))
+        s = self._settings()
+        return {"model": s.model, "max_tokens": s.max_tokens, "layers": s.layers}
+
+    def _load(self, encoder: dict[str, Any]) -> None:
+        super()._load(encoder)
+        self._encoder = Encoder(self._model, encoder["layers"], self._max_tokens)
+
+    @explain_memory()
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        return self._encoder.vectors(self._encoder.tokenize(texts))
+
+    @explain_memory()
+    def _fit(self, texts: list[str], seed: int) -> tuple[np.ndarray, np.ndarray]:
+        s, encoder = self._settings(), self._encoder
+        k = None if self.n_clusters == "auto" else int(self.n_clusters)
+        size = min(round(len(texts) * (1 - s.holdout)), self.max_train, s.max_rows or MOST_TEXTS)
+        rows = sample_rows(len(texts), max(size, k or 2), seed)
+        some = [texts[row] for row in rows]
+        # As in the paper, the augmented copies are made once, whatever the run's seed.
+        copies = [augment(some, s.augmenter, i, s.backend, self.device) for i in range(s.copies)]
+        prepared = [encoder.prepare(view) for view in (some, *copies)]
+        untrained = encoder.vectors(prepared[0])
+        trainer = Trainer(
+            encoder, prepared, k or choose_k(untrained, seed), s, seed, self.precision
+        )
+        trainer.start(untrained)
+        for _ in trainer.run():
+            pass
+        final = trainer.cluster()
+        self.history_ = pd.DataFrame(trainer.history.cpu().numpy(), columns=TERMS)
+        centres = trainer.centroids.detach().cpu() if self._method == "sccl" else final.centres
+        self.cluster_centers_ = np.asarray(centres, dtype=np.float32)
+        encoder.zero_grad()
+        del trainer, prepared
+        vectors = np.empty((len(texts), final.vectors.shape[1]), np.float32)
+        vectors[rows] = final.vectors
+        if len(rest := np.setdiff1d(np.arange(len(texts)), rows)):
+            vectors[rest] = self._encode([texts[row] for row in rest])
+        return vectors, self._nearest_centre(vectors)
+
+    def _state(self) -> dict[str, np.ndarray]:
+        return {name: value.cpu().numpy() for name, value in self._encoder.learned().items()}
+
+    def _restore(self, state: dict[str, np.ndarray]) -> None:
+        for name, value in self._encoder.learned().items():
+            value.copy_(torch.from_numpy(state[name]))
+
+
+class MIST(_FineTuned):
+    """The paper's method: mutual information at two levels and a clustering term, then k-means.
+
+    Args:
+        n_clusters: a number, or "auto" to choose one without labels.
+        profile: "laptop", "paper" or "smoke".
+        model: a sentence-transformers name or folder. None is the profile's.
+        steps: training steps. None is the profile's.
+        settings: other changes to the profile, such as {"eta": 1, "augmenter": "roberta10"}.
+        max_train: train on a random sample of at most so many texts, and assign the rest.
+        device: "auto", "cpu", "cuda" or "mps".
+        precision: of a training step: "auto", "fp32", "bf16" or "fp16".
+        random_state: the seed.
+
+    After `fit`, `history_` holds the loss and its terms at every step.
+    """
+
+    _method = "mist"
+
+
+class SCCL(_FineTuned):
+    """The paper's main rival: a contrastive term and the clustering term, then the largest q.
+
+    It takes the same arguments as `MIST`.
+    """
+
+    _method = "sccl"

@@ -1,0 +1,63 @@
+"""Speed and memory, each beside a plain way of doing the same in the same run.
+
+Only ratios carry over to another machine. Run these on an otherwise idle one.
+"""
+
+import multiprocessing
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from statistics import median
+from typing import Any
+
+from mist.experiments.jobs import Study
+from mist.experiments.recipes import REVISION
+from mist.settings import settings_for
+
+
+def benchmark_jobs() -> dict[str, Study]:
+    """Every benchmark, by the name that `mist benchmark` takes."""
+    laptop = settings_for("laptop").changed()
+    speed, scale = "mist.experiments.speed", "mist.experiments.scale"
+    functions: dict[str, tuple[str, dict[str, Any], Any]] = {
+        "step": (f"{speed}:step", {"profile": "laptop", "repeats": 8}, laptop),
+        "augment": (f"{speed}:augmenters", {"n_texts": 256}, 1),
+        "run": (f"{speed}:whole_run", {}, laptop),
+        "all-layers": (f"{speed}:step", {"profile": "paper", "repeats": 2}, 1),
+        "peers": (f"{scale}:side_by_side", {}, REVISION),
+        "scale-auto": (f"{scale}:growth", {"method": "auto"}, REVISION),
+        "scale-mist": (f"{scale}:growth", {"method": "mist"}, laptop),
+    }
+    return {name: Study("benchmarks", name, *rest) for name, rest in functions.items()}
+
+
+def timed(work: Callable[[], object]) -> float:
+    """The seconds that `work` takes."""
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def race(rivals: dict[str, Callable[[int], object]], repeats: int) -> dict[str, float]:
+    """Each rival's median seconds. They take turns, after one round that is not counted."""
+    rounds = [
+        {name: timed(partial(work, turn)) for name, work in rivals.items()}
+        for turn in range(repeats + 1)
+    ]
+    return {name: round(median(times[name] for times in rounds[1:]), 4) for name in rivals}
+
+
+def _measured(function: Callable[..., dict[str, Any]], arguments: Sequence[Any]) -> dict[str, Any]:
+    import resource  # which Windows lacks
+
+    results = function(*arguments)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return results | {"peak_gb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e9, 2)}
+
+
+def in_new_process(function: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
+    """What `function` returns, with the peak memory of a process that did nothing else."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measured, function, arguments).result()

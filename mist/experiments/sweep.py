@@ -1,0 +1,161 @@
+"""Do the jobs that lack a record: breadth first, in several processes or on a cluster."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import active_children, get_context, parent_process
+from statistics import median
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from mist.errors import InputError
+from mist.experiments.jobs import Job
+
+
+class Outcome(NamedTuple):
+    """What became of a job: "done", "taken" by another process, or "failed" with a `reason`."""
+
+    job: Job
+    status: str
+    reason: str = ""
+
+
+def missing(jobs: Sequence[Job]) -> list[Job]:
+    """Each job that has no record, once. One seed of everything comes before the next seed.
+
+    A job that costs as much as twenty others waits until those are done.
+    """
+    once = {job.path: job for job in jobs if not job.path.exists()}
+    usual = median(job.minutes for job in jobs) if jobs else 0
+    return sorted(once.values(), key=lambda job: (job.minutes > 20 * usual, job.seed))
+
+
+def sweep(
+    jobs: Sequence[Job], workers: int = 1, device: str = "auto", scheduler: str | None = None
+) -> list[Outcome]:
+    """Run `jobs`, reporting each on standard error. A failure does not stop the rest."""
+    outcomes: list[Outcome] = []
+    start, done, left = time.monotonic(), 0.0, sum(job.minutes for job in jobs)
+    results = _on_cluster(jobs, scheduler, device) if scheduler else _here(jobs, workers, device)
+    for outcome in results:
+        outcomes.append(outcome)
+        left -= outcome.job.minutes
+        done += outcome.job.minutes * (outcome.status == "done")
+        pace = (time.monotonic() - start) / 60 / done if done else 1 / workers
+        status = f"{outcome.status}: {outcome.reason}" if outcome.reason else outcome.status
+        print(
+            f"[{len(outcomes)}/{len(jobs)}, about {duration(left * pace)} left] "
+            f"{outcome.job.path.stem} {status}",
+            file=sys.stderr,
+            flush=True,
+        )
+    return outcomes
+
+
+def duration(minutes: float) -> str:
+    """Minutes, as a person would say them."""
+    return f"{minutes / 60:.1f} h" if minutes >= 90 else f"{max(minutes, 0):.0f} min"
+
+
+def _failure(job: Job, error: BaseException) -> Outcome:
+    return Outcome(job, "failed", f"{type(error).__name__}: {' '.join(str(error).split())}")
+
+
+def _start_worker(threads: int) -> None:
+    """Share out the cores before torch loads, and end when the sweep does."""
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
+        os.environ.setdefault(name, str(threads))
+    threadpool_limits(threads, "blas")  # NumPy's is loaded already
+    if threads < (os.cpu_count() or 1):
+        os.environ["MIST_QUIET"] = "1"  # several bars would write over each other
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _work(job: Job, device: str) -> Outcome:
+    try:
+        with job.claim(wait=False) as mine:
+            if mine and not job.path.exists():
+                job.store(job.execute(device))
+                return Outcome(job, "done")
+        return Outcome(job, "taken", "another process has it")
+    except Exception as error:
+        return _failure(job, error)
+
+
+def _here(jobs: Sequence[Job], workers: int, device: str) -> Iterator[Outcome]:
+    """A pool of one process for each worker, so that a crash costs no other worker its job."""
+    threads = max(1, (os.cpu_count() or 1) // workers)
+
+    def new_pool() -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, get_context("spawn"), _start_worker, (threads,))
+
+    others = set(active_children())
+    queue, idle = list(jobs), [new_pool() for _ in range(min(workers, len(jobs)))]
+    busy: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
+    try:
+        while queue or busy:
+            while queue and idle:
+                job, pool = queue.pop(0), idle.pop()
+                busy[pool.submit(_work, job, device)] = job, pool
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                job, pool = busy.pop(future)
+                if isinstance(future.exception(), BrokenProcessPool):
+                    idle.append(new_pool())
+                    yield Outcome(job, "failed", "its process died, perhaps for lack of memory")
+                else:
+                    idle.append(pool)
+                    yield future.result()
+    finally:
+        for pool in idle:
+            pool.shutdown()
+        for worker in set(active_children()) - others:
+            worker.terminate()
+
+
+def _on_cluster(jobs: Sequence[Job], address: str, device: str) -> Iterator[Outcome]:
+    """Workers return their records, and only the client writes. Dask reruns a dead worker's job."""
+    try:
+        from distributed import Client, as_completed
+    except ImportError:
+        raise InputError(
+            '--scheduler needs dask: pip install ".[cluster]" in the checkout.'
+        ) from None
+    try:
+        client = Client(address, timeout=15, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No dask scheduler answers at {address}. Start one with `dask scheduler`, "
+            "and give the address that it prints."
+        ) from error
+    with client:
+        futures = {
+            client.submit(_execute, job, device, key=job.path.stem, priority=-place): job
+            for place, job in enumerate(jobs)
+        }
+        for future in as_completed(futures, loop=client.loop):
+            job = futures[future]
+            try:
+                job.store(future.result())
+                yield Outcome(job, "done")
+            except Exception as error:
+                yield _failure(job, error)
+
+
+def _execute(job: Job, device: str) -> dict[str, object]:
+    # One job at a time in a worker, however many threads it has: runs share torch's random state.
+    with _ONE_AT_A_TIME, job.claim():
+        return job.execute(device)
+
+
+_ONE_AT_A_TIME = threading.Lock()

@@ -1,0 +1,59 @@
+"""Texts by the words in them: TF-IDF, cut down to its main directions."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+DIMENSIONS = 256
+MOST_WORDS = 20_000
+
+
+@dataclass
+class Lexicon:
+    """A vocabulary with its weights. It is plain arrays, so that saving it needs no pickle."""
+
+    words: list[str]
+    idf: np.ndarray  # (words,)
+    axes: np.ndarray  # (words, dimensions)
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], seed: int) -> "Lexicon":
+        """Learn from the words that are in two texts or more."""
+        counter = CountVectorizer(min_df=2, stop_words="english", max_features=MOST_WORDS)
+        try:
+            counts = counter.fit_transform(texts)
+        except ValueError:  # There is no such word.
+            return cls([], np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
+        idf = 1 + np.log((1 + len(texts)) / (1 + counts.getnnz(axis=0)), dtype=np.float32)
+        size = min(DIMENSIONS, *counts.shape)
+        axes = randomized_svd(_tf_idf(counts, idf), size, n_iter=4, random_state=seed)[2]
+        return cls(counter.get_feature_names_out().tolist(), idf, axes.T)
+
+    def transform(self, texts: Sequence[str]) -> np.ndarray:
+        """A vector for each text, which is short if the text has only rare words."""
+        if not self.words:
+            return np.zeros((len(texts), 0), np.float32)
+        counts = CountVectorizer(vocabulary=self.words).transform(texts)
+        return _tf_idf(counts, self.idf) @ self.axes
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What `from_arrays` takes."""
+        words = np.frombuffer(json.dumps(self.words).encode(), np.uint8)
+        return {"words": words, "idf": self.idf, "word_axes": self.axes}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Lexicon":
+        """The lexicon that gave these arrays."""
+        return cls(json.loads(arrays["words"].tobytes()), arrays["idf"], arrays["word_axes"])
+
+
+def _tf_idf(counts: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:
+    weights = counts.astype(np.float32)
+    weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
+    return normalize(weights)
