@@ -1,5 +1,5 @@
 format: jb-book
-root: book/index
+root: index  # book/index.md, which `mist book` puts at the top of the site
 parts:
   - caption: Start here
     chapters:

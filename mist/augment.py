@@ -12,7 +12,7 @@ from mist.settings import parse_augmenter
 from mist.storage import BUNDLED, atomic, cache_dir, fingerprint
 from mist.substitution import Edit, FastSubstituter, NlpaugSubstituter, apply
 
-BACKENDS = {"fast": FastSubstituter, "nlpaug": NlpaugSubstituter}
+BACKENDS: dict[str, type] = {"fast": FastSubstituter, "nlpaug": NlpaugSubstituter}
 REVISION = 1  # of the substitution rule and of its files
 CHUNK = 512  # texts between two saves
 

@@ -8,10 +8,10 @@ import warnings
 from typing import NoReturn
 
 from mist import __version__
-from mist.commands import benchmark, book, cluster, predict, results, sweep
+from mist.commands import benchmark, book, check, cluster, predict, results, sweep
 from mist.errors import CollapseError, InputError
 
-COMMANDS = (cluster, predict, book, sweep, results, benchmark)
+COMMANDS = (cluster, predict, book, sweep, results, benchmark, check)
 
 
 class _Parser(argparse.ArgumentParser):

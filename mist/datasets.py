@@ -1,4 +1,4 @@
-"""The eight benchmarks, two bundled samples, and noisy copies of any of them."""
+"""The eight benchmarks, three bundled samples, and noisy copies of any of them."""
 
 import csv
 import hashlib
@@ -22,7 +22,7 @@ BENCHMARKS = {
     "googlenews-t": "GoogleNews-T",
     "googlenews-s": "GoogleNews-S",
 }
-SAMPLES = ("sample", "intents")  # bundled: written and labelled by a language model
+SAMPLES = ("sample", "helpdesk", "intents")  # bundled: written and labelled by a language model
 NAMES = (*BENCHMARKS, *SAMPLES)
 _NOISY = re.compile(r"(.+)-noise([1-8]\d?)")
 

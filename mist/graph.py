@@ -82,7 +82,7 @@ def average_linkage(vectors: np.ndarray) -> np.ndarray:
             similar[np.arange(len(rows)), rows] = -np.inf
             partner[rows], cosine[rows] = similar.argmax(1), similar.max(1)
         a = np.flatnonzero((partner[partner] == places) & (places < partner))
-        a = a if len(a) else cosine.argmax(keepdims=True)  # Ties can leave no mutual pair.
+        a = a if len(a) else cosine.argmax(0, keepdims=True)  # Ties can leave no mutual pair.
         b = partner[a]
         merges.append(np.column_stack([cosine[a], members[a], members[b]]))
         share = (sizes[b] / (sizes[a] + sizes[b]))[:, None]

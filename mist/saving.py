@@ -73,9 +73,9 @@ def load(folder: str | Path, device: str = "auto", expected: type = object) -> A
         arrays = load_file(path / Path(header["arrays"]).name)
     except (OSError, SafetensorError):
         raise InputError(f"{folder} lacks a whole {header['arrays']}. Copy it again.") from None
-    estimator = getattr(mist, header["estimator"])(**header["parameters"] | {"device": device})
-    if not isinstance(estimator, expected):
-        raise InputError(f"{folder} holds a {header['estimator']}. Open it with mist.load.")
+    if expected not in (kind := getattr(mist, header["estimator"])).mro():
+        raise InputError(f"{folder} holds the estimator {kind.__name__}. Open it with mist.load.")
+    estimator = kind(**header["parameters"] | {"device": device})
     for name in _COUNTS:
         setattr(estimator, name, header[name])
     for name in _ARRAYS:

@@ -92,14 +92,13 @@ _LAPTOP = {
     "model": SMALL_MODEL,
     "layers": 1,
     "dropout": False,
-    "norm": 3.0,
+    "norm": 2.0,
     "holdout": 0.0,
-    "batch_size": 128,
+    "batch_size": 64,
     "steps": 400,
-    "encoder_lr": 3e-4,
+    "encoder_lr": 6e-4,
     "centroid_lr": 3e-4,
-    "head_lr": 3e-3,
-    "restarts": 3,
+    "restarts": 5,
     "score_every": 100,
 }
 PROFILES: dict[str, dict[str, Any]] = {

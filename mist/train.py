@@ -1,7 +1,7 @@
 """One trainer for MIST and SCCL, under every profile. It never sees a label."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -56,7 +56,7 @@ class Trainer(nn.Module):
 
         width = encoder.net.model.config.hidden_size
         self.centroids = nn.Parameter(torch.zeros(n_clusters, width, device=self.device))
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in encoder.parameters() if p.requires_grad]},
             {"params": [self.centroids], "lr": settings.centroid_lr},
         ]

@@ -86,8 +86,8 @@ say(
     + (
         ""
         if path
-        else " They are messages to a town's help desk. A language model wrote and labelled them, "
-        "so they show how the tool works, and are no evidence of how well it does on real messages."
+        else " They are posts on a town's message board. A language model wrote and labelled them, "
+        "so they show how the tool works, and are no evidence of how well it does on real posts."
     )
 )
 

@@ -6,7 +6,7 @@ Only ratios carry over to another machine. Run these on an otherwise idle one.
 import multiprocessing
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from statistics import median
@@ -40,7 +40,7 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def race(rivals: dict[str, Callable[[int], object]], repeats: int) -> dict[str, float]:
+def race(rivals: Mapping[str, Callable[[int], object]], repeats: int) -> dict[str, float]:
     """Each rival's median seconds. They take turns, after one round that is not counted."""
     rounds = [
         {name: timed(partial(work, turn)) for name, work in rivals.items()}
@@ -61,3 +61,8 @@ def in_new_process(function: Callable[..., dict[str, Any]], *arguments: Any) -> 
     """What `function` returns, with the peak memory of a process that did nothing else."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_measured, function, arguments).result()
+
+
+def gpu_job(kind: str) -> Study:
+    """What `mist check` runs on a device of this kind, "cuda" or "mps"."""
+    return Study("benchmarks", f"check-{kind}", "mist.experiments.gpu:check", {"device": kind})

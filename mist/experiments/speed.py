@@ -5,6 +5,7 @@ import random
 import tempfile
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,16 +63,17 @@ def time_steps(
     trainer = Trainer(encoder, prepared, k, settings)
     trainer.start()
 
-    def tuned(_: int) -> None:
-        trainer.step()
+    def one_step(pad: str | None, turn: int) -> None:
+        if pad:
+            plain_step(trainer, views, turn, pad)
+        else:
+            trainer.step()
         trainer.centroids.sum().item()  # waits for a GPU
 
-    def plain(pad: str) -> Any:
-        return lambda turn: (plain_step(trainer, views, turn, pad), trainer.centroids.sum().item())
-
-    rivals = {"tuned": tuned, "padded to 32": plain("max_length")}
+    pads = {"tuned": None, "padded to 32": "max_length"}
     if settings.layers:
-        rivals["padded to the longest"] = plain("longest")
+        pads["padded to the longest"] = "longest"
+    rivals = {name: partial(one_step, pad) for name, pad in pads.items()}
     seconds = race(rivals, repeats)
     batches = [trainer.batch(turn) for turn in range(1, repeats + 1)]
     tokens = np.mean([sum(view.lengths[rows].sum() for view in prepared) for rows in batches])

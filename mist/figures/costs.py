@@ -94,13 +94,14 @@ def show_tuning() -> None:
 def _trial(record: Record) -> dict[str, object]:
     s = record["settings"]
     rates = [s["encoder_lr"], s["centroid_lr"]] + [s["head_lr"]] * (s["method"] == "sccl")
-    usual = {"layers": 1, "norm": 3, "holdout": 0, "dropout": False}
+    usual = {"layers": 1, "holdout": 0, "dropout": False, "restarts": 5}
     return {
         "dataset": title_of(record["inputs"]["dataset"]),
         "batch": s["batch_size"],
         "rates: encoder, centroids" + ", head" * (len(rates) > 2): ", ".join(
             f"{rate:.0e}".replace("-0", "-") for rate in rates
         ),
+        "norm": s["norm"],
         "also": ", ".join(f"{name} {s[name]}" for name, value in usual.items() if s[name] != value),
         "step: ACC": ", ".join(
             f"{point['step']}:\u00a0{point['kmeans']['acc']:.1f}" for point in record["curve"][1:]

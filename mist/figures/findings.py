@@ -104,3 +104,12 @@ def sccl_at_its_best(grid: Results, main: Results) -> pd.DataFrame:
         "MIST, published": published(1).MIST,
     }
     return pd.DataFrame(columns, dtype=float).reindex(grid.datasets).rename(index=title_of)
+
+
+def say_verdicts(verdicts: pd.DataFrame, name: str) -> None:
+    """The verdicts at a glance, then what each rests on."""
+    show_table(verdicts[["claim", "verdict"]], "The verdicts.", name)
+    titles = {"paper": "The paper", "measured": "We measure", "rule": "Rule"}
+    for key, row in verdicts.iterrows():
+        details = "".join(f"\n- {title}: {row[c]}" for c, title in titles.items() if c in row)
+        say(f"**{key} {row.claim.rstrip('.')}: {row.verdict}.**\n{details}")

@@ -13,11 +13,16 @@ from mist.experiments.records import Record
 from mist.figures.plots import panels
 from mist.figures.theme import COLOURS, PALETTE, PUBLISHED, canvas
 
+_MOST_NAMED = 2 * len(PALETTE)  # classes that ten colours and two shapes tell apart
+
 
 def _scatter(ax: Any, points: np.ndarray, classes: np.ndarray, title: str, size: float) -> None:
     n = classes.max() + 1
-    colours = PALETTE if n <= len(PALETTE) else sns.color_palette("husl", n).as_hex()
-    ax.scatter(*points.T, c=[colours[i] for i in classes], s=size, linewidths=0)
+    many = n > _MOST_NAMED
+    colours = sns.color_palette("husl", n).as_hex() if many else PALETTE * 2
+    for i in range(n):
+        marker = "o" if many or i < len(PALETTE) else "^"
+        ax.scatter(*points[classes == i].T, color=colours[i], marker=marker, s=size, linewidths=0)
     ax.set(title=title, xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
 
 
@@ -29,10 +34,10 @@ def before_and_after(before: np.ndarray, after: np.ndarray, labels: np.ndarray) 
     first = flatten(before[rows])
     _scatter(axes[0], first, classes, "Before training", 14)
     _scatter(axes[1], flatten(after[rows], first), classes, "After training", 14)
-    if len(names) <= len(PALETTE):
-        for name, colour in zip(names, PALETTE, strict=False):
-            axes[0].scatter([], [], color=colour, label=str(name).replace("$", r"\$"))
-        figure.legend(loc="outside lower center", ncols=5, frameon=False, columnspacing=1)
+    if len(names) <= _MOST_NAMED:
+        titles = [str(name).replace("$", r"\$") for name in names]
+        options = {"ncols": 5, "frameon": False, "markerscale": 1.6}
+        figure.legend(axes[0].collections, titles, loc="outside lower center", **options)
     return figure
 
 

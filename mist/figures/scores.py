@@ -71,7 +71,7 @@ def grid_table(
     ours = {"ours": metric} if method == "mist" else {"last": metric, "best": f"best_{metric}"}
     rows = {}
     for variant in results.variants:
-        row = {}
+        row: dict[tuple[str, str], object] = {}
         for d in results.datasets:
             cell = table[(table.variant == variant) & (table.dataset == d)]
             row |= {(title_of(d), name): with_spread(cell[c]) for name, c in ours.items()}
@@ -123,7 +123,8 @@ def significance_table(results: Results) -> pd.DataFrame:
     """ε for MIST against each SCCL variant, and a star where both are under 0.5."""
     rows = {}
     for d in results.datasets:
-        table, row = results.table[results.table.dataset == d], {}
+        table = results.table[results.table.dataset == d]
+        row: dict[tuple[str, str], object] = {}
         for metric in ("acc", "nmi"):
             of = {m: table[metric][table.method == m] for m in ("mist", "sccl", "sccl-multi")}
             ratios = {m: violation_ratio(of["mist"], of[m]) for m in ("sccl", "sccl-multi")}

@@ -40,8 +40,9 @@ def architecture() -> Figure:
     ax.text(10, 25, "swap\nwords", va="center", fontsize="small")
     box(90, 21, 17, 9, "sequence-level\nMI, $I_{seq}$", green)
     box(90, 38, 17, 9, "clustering term,\ncentroids $\\mu_k$", orange)
-    for start, end in (((77.5, 35), (81, 38)), ((77.5, 32), (84, 26)), ((77.5, 16), (81, 19))):
-        arrow(start, end)
+    arrow((77.5, 35), (81, 38))
+    arrow((77.5, 32), (84, 26))
+    arrow((77.5, 16), (81, 19))
     return figure
 
 

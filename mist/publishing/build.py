@@ -32,6 +32,7 @@ def build(root: Path, profile: str = "laptop", only: Sequence[str] = ()) -> Path
     for stale in (html, root / "_build" / ".doctrees", source / "book" if only else source):
         shutil.rmtree(stale, ignore_errors=True)
     shutil.copytree(root / "book", source / "book")
+    (source / "book" / "index.md").replace(source / "index.md")
     for name in ("_config.yml", "_toc.yml"):
         shutil.copy(root / name, source)
     (source / "notebooks").mkdir(exist_ok=True)

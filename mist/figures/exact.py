@@ -1,0 +1,73 @@
+"""Runs under the paper's own settings, beside what its authors report."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from mist.experiments import records
+from mist.experiments.benchmarks import gpu_job
+from mist.experiments.data import title_of
+from mist.experiments.published import TABLE_1, TWEET_LOG, published
+from mist.experiments.records import Record
+from mist.experiments.results import Results
+from mist.figures.page import say, show_figure, show_gap
+from mist.figures.theme import COLOURS, PUBLISHED, canvas
+
+
+def say_baseline_gaps(results: Results) -> None:
+    """Name every score that is over 3 points from the published one."""
+    ours = results.table.groupby("dataset")[["acc", "nmi"]].mean().astype(float)
+    theirs = pd.DataFrame({metric: published(1, metric)[TABLE_1["kmeans"]] for metric in ours})
+    gaps = (ours - theirs).stack().dropna()
+    if len(gaps):
+        far = [
+            f"{m.upper()} on {title_of(d)} ({gap:+.1f})"
+            for (d, m), gap in gaps.items()
+            if abs(gap) > 3
+        ]
+        listed = f" The others: {', '.join(far)}." if far else ""
+        say(
+            f"{len(gaps) - len(far)} of the {len(gaps)} scores run are within 3 points of the "
+            f"published ones.{listed}"
+        )
+
+
+def curve_plot(record: Record) -> Figure:
+    """ACC against the step, and for Tweet the authors' own log."""
+    figure, ax = canvas()
+    steps, acc = zip(*((p["step"], p["kmeans"]["acc"]) for p in record["curve"]), strict=True)
+    ax.plot(steps, acc, "o-", ms=4, color=COLOURS["mist"], label="ours")
+    if record["inputs"]["dataset"] == "tweet":
+        log = pd.Series(TWEET_LOG)
+        ax.plot(log, "D", color=PUBLISHED, mfc="none", label="the authors' log")
+    ax.set(xlabel="step", ylabel="ACC (%)")
+    ax.legend(frameon=False)
+    return figure
+
+
+def show_runs(results: Results) -> None:
+    """Each run's curve. A run that has not reached its last step is shown as partial."""
+    unfinished = [record for run in results.missing if (record := records.read(run.unfinished))]
+    for record in [*results.table.record, *unfinished]:
+        s, last = record["settings"], record["curve"][-1]
+        partial = "" if record["steps_done"] == s["steps"] else "Partial: "
+        show_figure(
+            curve_plot(record),
+            f"{partial}{s['model'].split('/')[-1]} on {title_of(record['inputs']['dataset'])}, step "
+            f"{last['step']:,} of {s['steps']:,}: ACC {last['kmeans']['acc']:.1f} and NMI "
+            f"{last['kmeans']['nmi']:.1f}, after {record['seconds'] / 3600:.1f} hours.",
+            "ACC against the training step.",
+        )
+
+
+def say_gpu(record: Record | None = None) -> None:
+    """What `mist check` found, or that it has not run."""
+    if not (record := record or gpu_job("cuda").load()):
+        show_gap("This path has not run on a GPU.", "mist check --device cuda")
+        return
+    seconds = record["step_seconds"]
+    say(
+        f"On {record['hardware']} in {record['precision']}, the check "
+        f"**{'passed' if record['passed'] else 'failed'}**. {record['steps']:,} steps took "
+        f"{record['run_seconds']:.0f} s, and a step was "
+        f"{seconds['padded to 32'] / seconds['tuned']:.1f} times as fast as the plain one."
+    )

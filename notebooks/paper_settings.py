@@ -1,0 +1,123 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Do the paper's own settings give the paper's numbers?
+#
+# The rest of the book tests the paper's ideas on a small model. This page runs its experiment:
+# paraphrase-mpnet-base-v2 with every layer trained. It is drawn from records. The baseline takes about
+# an hour on two cores, and the run on Tweet about nine.
+
+# %% tags=["parameters"]
+dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+profile = "paper"  # or "smoke", to try the page out
+seeds = 5  # how many
+first_seed = 0
+device = "auto"  # "auto", "cpu", "cuda" or "mps"
+rerun = False  # train again, and show the new score beside the recorded one
+long_runs = False  # also train the two runs of many hours, if they have no record
+check = False  # run `mist check` on the device, which needs no network and no data
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from mist.experiments.benchmarks import gpu_job
+from mist.experiments.catalogue import jobs_for
+from mist.experiments.parameters import RUN, check_parameters
+from mist.experiments.published import TABLE_1, TWEET_LOG
+from mist.experiments.results import collect
+from mist.experiments.sweep import duration
+from mist.figures import costs, exact, scores
+from mist.figures.page import say, show_table
+
+check_parameters(globals(), *RUN, "long_runs", "check")
+
+# %% [markdown]
+# ## The untrained baseline
+#
+# This row of Table 1 involves no training, so it shows whether data, encoder and scoring agree with
+# the paper's. Each seed draws its own 90% of the rows, and its own ten starts of k-means.
+
+# %%
+baseline = collect("exact-baseline", dataset, profile, seeds, first_seed, device, rerun, not check)
+scores.show_status(baseline, "paper_settings")
+in_paper = (1, {"Untrained": TABLE_1["kmeans"]})
+both = {m.upper(): scores.score_table(baseline, m, in_paper)["Untrained"] for m in ("acc", "nmi")}
+show_table(pd.concat(both, axis=1), "k-means on the untrained encoder.", "exact-baseline")
+exact.say_baseline_gaps(baseline)
+
+# %% [markdown]
+# ## One exact run
+#
+# MIST on Tweet with all layers, batch 256, the paper's rates, the authors' augmented texts and the
+# loss weights of their code, scored every 50 steps. The same with all-MiniLM-L6-v2 comes first, as a
+# cheaper check of the all-layer path. The authors' log does not name its dataset: we take it to be
+# Tweet from its scores.
+
+# %%
+train = long_runs or profile == "smoke"
+for plan in ("all-layers", "exact"):
+    runs = collect(plan, dataset, profile, 1, first_seed, device, rerun, train)
+    scores.show_status(runs, "paper_settings")
+    exact.show_runs(runs)
+
+# %% [markdown]
+# A long run saves a checkpoint every four minutes, and goes on from it after a kill exactly as if it
+# had never stopped. Its curve so far is kept in `results/unfinished`.
+#
+# ## Speed with every layer training
+#
+# With nothing frozen, what is left to save is the padding.
+
+# %% tags=["hide-input"]
+costs.show_step_benchmark("all-layers")
+
+# %% [markdown]
+# ## On a GPU
+#
+# `device="auto"` takes CUDA or MPS. On CUDA a step runs in bf16, or in fp16 with loss scaling on older
+# cards such as Colab's T4. Adam and attention are fused, and a step is written never to make the host
+# wait. `mist check` compares a step with the CPU's and times a paper run.
+
+# %% tags=["hide-input"]
+exact.say_gpu(gpu_job(device.replace("auto", "cuda")).execute() if check else None)
+
+# %% [markdown]
+# ## The whole book at full size
+#
+# ```bash
+# mist sweep --profile paper --dry-run   # the cost, first
+# mist sweep --profile paper             # add --scheduler ADDRESS for many machines
+# mist book --profile paper
+# ```
+#
+# [Rerunning](../book/rerun.md) has the set-up for dask and Slurm.
+#
+# ## The answer
+
+# %% tags=["remove-input"]
+if len(runs.table):
+    say(f"The exact run ends at ACC {runs.table.acc.iloc[0]:.1f}.")
+else:
+    say("The exact run has not finished, so we cannot say yet.")
+
+# %% [markdown]
+# ## Exercises
+#
+# **Exercise 1.** How long would the whole book take under each profile, on one CPU core?
+
+# %% tags=["hide-cell", "solution"]
+for name in ("laptop", "paper"):
+    jobs = {job.path: job for job in jobs_for([], name)}.values()
+    say(f"`{name}`: {len(jobs)} jobs, about {duration(sum(job.minutes for job in jobs))}.")
+
+# %% [markdown]
+# **Exercise 2.** By the authors' log, what would you have concluded had you stopped at step 300?
+
+# %% tags=["hide-cell", "solution"]
+say(f"That MIST does nothing: ACC goes from {TWEET_LOG[0]} to {TWEET_LOG[300]} in those steps.")

@@ -1,0 +1,99 @@
+"""The records that the book is drawn from."""
+
+import csv
+import io
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import confusion_matrix, normalized_mutual_info_score
+
+from mist.cli import main
+from mist.datasets import load_dataset
+from mist.experiments import records
+from mist.experiments.results import stored
+from mist.experiments.runs import Run
+from mist.experiments.training import Experiment
+from mist.settings import Settings
+
+pytestmark = pytest.mark.usefixtures("committed")
+
+
+@pytest.mark.parametrize("kind", ["runs", "tuning", "recipes"])
+def test_every_score_follows_from_its_assignments_and_the_labels(data_dir, kind):
+    labels_of = cache(lambda name: np.unique(load_dataset(name).labels, return_inverse=True)[1])
+    found = [r for r in stored(kind) if not r["inputs"]["dataset"].startswith("file-")]
+    assert found
+    for record in found:
+        ways = record["assignments"]
+        pairs = (
+            [(ways, record["scores"])]
+            if kind == "recipes"
+            else [(ways[w], record["curve"][-1][w]) for w in ways]
+        )
+        for packed, claimed in pairs:
+            clusters = records.unpack(packed)
+            labels, clusters = (
+                labels_of(record["inputs"]["dataset"])[clusters >= 0],
+                clusters[clusters >= 0],
+            )
+            counts = confusion_matrix(labels, clusters)
+            acc = counts[linear_sum_assignment(-counts)].sum() / len(labels)
+            nmi = normalized_mutual_info_score(labels, clusters)
+            assert claimed == pytest.approx({"acc": 100 * acc, "nmi": 100 * nmi}, abs=1e-3)
+
+
+def test_every_run_is_found_again_by_its_own_settings(committed):
+    paths = [p for kind in ("runs", "tuning") for p in (committed / kind).glob("*.json")]
+    assert paths
+    for path in paths:
+        record = records.read(path)
+        inputs, settings = record["inputs"], Settings(**record["settings"])
+        if not inputs["dataset"].startswith("file-"):
+            assert (
+                Run(
+                    inputs["dataset"], settings, inputs["seed"], "maps" in record, record["kind"]
+                ).path
+                == path
+            )
+
+
+@pytest.mark.parametrize("method", ["mist", "sccl"])
+def test_the_trainer_replays_a_records_first_steps(method):
+    """If this fails, the arithmetic has changed: raise the profile's revision, or undo the change."""
+    run = Run.of(
+        "sample",
+        "laptop",
+        method,
+        max_rows=128,
+        steps=5,
+        **{"lam": 0.5} if method == "mist" else {},
+    )
+    experiment = Experiment(run, "cpu", "fp32")
+    experiment.trainer.start(experiment.first_vectors)
+    list(experiment.trainer.run())
+    np.testing.assert_allclose(
+        experiment.trainer.history[:, 0], run.load()["first_losses"], rtol=1e-3
+    )
+
+
+def test_the_csv_has_the_promised_columns_and_a_row_for_each_score(capsys):
+    assert main(["results", "--csv"]) == 0
+    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    sccl = sum(record["settings"]["method"] == "sccl" for record in stored("runs"))
+    assert len(rows) == len(stored("runs")) + sccl + len(stored("recipes"))
+    wanted = {
+        "method": "mist",
+        "dataset": "tweet",
+        "profile": "laptop",
+        "seed": "0",
+        "lam": "adaptive",
+    }
+    wanted |= {"beta": "1.0", "eta": "2.0", "augmenter": "bert20", "views": "original+augmented"}
+    row = next(row for row in rows if wanted.items() <= row.items())
+    assert all(row[name] for name in ("backbone", "steps", "device", "acc", "nmi", "seconds"))
+
+
+def test_the_records_stay_small(committed):
+    assert sum(path.stat().st_size for path in committed.rglob("*.json")) < 30e6

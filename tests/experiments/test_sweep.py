@@ -1,0 +1,117 @@
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from toy_jobs import attempts, job, until
+
+from mist.cli import main
+from mist.experiments import records
+from mist.experiments.catalogue import jobs_for
+from mist.experiments.sweep import missing, sweep
+
+
+@pytest.fixture(autouse=True)
+def importable(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+
+
+def stored():
+    return sorted(records.read(p)["label"] for p in records.results_dir().rglob("*") if p.is_file())
+
+
+def test_one_seed_of_everything_comes_first_and_shared_jobs_once(tmp_path):
+    jobs = [job(tmp_path, f"{name}{seed}", seed=seed) for name in "ab" for seed in (0, 1)]
+    jobs[0].get()
+    order = missing([job(tmp_path, "huge", cost=500), *jobs, *jobs])
+    assert [j.name for j in order] == ["b0", "a1", "b1", "huge"]
+
+
+def test_a_failure_or_a_crash_does_not_stop_the_rest(tmp_path, capsys):
+    hows = {"a": "raise", "b": "crash", "c": "finish", "d": "finish"}
+    outcomes = sweep([job(tmp_path, *item) for item in hows.items()], workers=2)
+    assert {o.job.name: o.status for o in outcomes} == {
+        "a": "failed",
+        "b": "failed",
+        "c": "done",
+        "d": "done",
+    }
+    assert stored() == ["c", "d"]
+    report = capsys.readouterr().err
+    assert "ValueError: bad luck" in report and "[4/4, about 0 min left]" in report
+
+
+def test_a_second_sweep_does_no_harm_and_a_killed_one_goes_on(tmp_path):
+    jobs = [job(tmp_path, "a"), job(tmp_path, "b", "wait"), job(tmp_path, "c")]
+    script = (
+        f"from toy_jobs import job; from mist.experiments.sweep import sweep; log = {str(tmp_path)!r}\n"
+        "sweep([job(log, 'a'), job(log, 'b', 'wait'), job(log, 'c')])"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL) as first:
+        try:
+            until(lambda: attempts(tmp_path, "b"))
+            assert [o.status for o in sweep(jobs)] == ["taken", "taken", "done"]
+        finally:
+            first.kill()
+    with jobs[1].claim():  # free again once the killed sweep's worker has followed it
+        assert stored() == ["a", "c"]
+    (tmp_path / "go").touch()
+    sweep(missing(jobs))
+    assert stored() == ["a", "b", "c"]
+    assert [len(attempts(tmp_path, label)) for label in "abc"] == [1, 2, 1]
+
+
+def test_a_cluster_loses_and_doubles_no_record_when_a_worker_is_killed(tmp_path):
+    from distributed import LocalCluster
+
+    jobs = [
+        job(tmp_path, "a", "wait"),
+        job(tmp_path, "b", "raise"),
+        *(job(tmp_path, x) for x in "cde"),
+    ]
+    elsewhere = tmp_path / "the workers' disk"
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "env": {"MIST_RESULTS": str(elsewhere)},
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        ThreadPoolExecutor() as pool,
+    ):
+        running = pool.submit(sweep, jobs, scheduler=cluster.scheduler_address)
+        os.kill(until(lambda: attempts(tmp_path, "a"))[0], signal.SIGKILL)
+        (tmp_path / "go").touch()
+        outcomes = running.result(120)
+    assert sorted(o.job.name for o in outcomes if o.status == "done") == stored() == list("acde")
+    assert len(set(attempts(tmp_path, "a"))) == 2
+    assert not elsewhere.exists()
+
+
+def test_a_dry_run_lists_the_jobs_and_their_cost_and_runs_nothing(capsys):
+    assert main(["sweep", "eta_sweep", "--dataset", "tweet", "--dry-run"]) == 0
+    first, *lines = capsys.readouterr().out.splitlines()
+    assert first.startswith("11 jobs lack a record: about")
+    assert "eta=0.0" in lines[0] and "seed0" in lines[4] and "seed1" in lines[5]
+    assert stored() == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "names"),
+    [(["eta"], "eta_sweep"), (["--dataset", "twet"], "tweet"), (["--profile", "big"], "laptop")],
+)
+def test_a_mistyped_name_lists_the_valid_ones(capsys, arguments, names):
+    assert main(["sweep", "--dry-run", *arguments]) == 1
+    assert names in capsys.readouterr().err
+
+
+def test_tables_share_their_runs():
+    def paths(notebook):
+        return {j.path for j in jobs_for([notebook], "laptop")}
+
+    assert len(paths("main_results")) == 3 * 8 * 5
+    assert len(paths("lambda_ablation") & paths("eta_sweep")) == 2 * 8 * 3  # MIST, and η = 0
+    assert len(paths("sccl_baselines") & paths("main_results")) == 4

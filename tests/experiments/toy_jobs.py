@@ -1,0 +1,41 @@
+"""Work for the sweep's tests. It runs in other processes, so it has a module of its own."""
+
+import os
+import time
+from pathlib import Path
+
+from mist.experiments.jobs import Study
+
+
+def work(log, label, how):
+    """Note this attempt, then behave as asked."""
+    log = Path(log)
+    with (log / label).open("a") as file:
+        file.write(f"{os.getpid()}\n")
+    if how == "raise":
+        raise ValueError("bad\nluck")
+    if how == "crash":
+        os._exit(9)
+    deadline = time.monotonic() + 60
+    while how == "wait" and not (log / "go").exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return {"label": label}
+
+
+def job(log, label, how="finish", **options):
+    arguments = {"log": str(log), "label": label, "how": how}
+    return Study("toys", label, "toy_jobs:work", arguments, **options)
+
+
+def attempts(log, label):
+    """The process of each attempt at a job."""
+    path = Path(log) / label
+    return [int(line) for line in path.read_text().split()] if path.exists() else []
+
+
+def until(condition):
+    deadline = time.monotonic() + 90
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
