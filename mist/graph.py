@@ -141,13 +141,14 @@ def choose_k(vectors: np.ndarray, seed: int = 0, slack: float = 0.005) -> int:
     tree, closest = hierarchy.ward(some), nearest(smoothed, some, 1)[:, 0]
     ks = np.unique(np.geomspace(2, min(n // 2, MOST_CHOSEN), 200).round().astype(int))
 
-    def most(clusters_at: Callable[[int], np.ndarray]) -> np.ndarray:
+    def most(clusters_at: Callable[[int], np.ndarray]) -> tuple[float, np.ndarray]:
         found = np.array([modularity(graph, clusters_at(k)) for k in ks])
-        return clusters_at(ks[found >= found.max() - slack].max())
+        return found.max(), clusters_at(ks[found >= found.max() - slack].max())
 
-    clusters = most(lambda k: hierarchy.fcluster(tree, k, "maxclust")[closest])
+    peak, clusters = most(lambda k: hierarchy.fcluster(tree, k, "maxclust")[closest])
     if evenness(clusters) < UNEVEN:  # Ward's method leaves no room for the small clusters.
-        clusters = most(partial(cut, average_linkage(smoothed)))
+        linked_peak, linked = most(partial(cut, average_linkage(smoothed)))
+        clusters = linked if linked_peak > peak else clusters
     return max(len(np.unique(clusters)), 2)
 
 

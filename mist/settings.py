@@ -108,7 +108,7 @@ PROFILES: dict[str, dict[str, Any]] = {
     | {"max_rows": 200, "batch_size": 16, "steps": 4, "restarts": 1, "score_every": 2},
 }
 _SCCL: dict[str, Any] = {"beta": 10.0, "eta": 1.0, "views": VIEWS[1]}
-_SCCL_RATES: dict[str, dict[str, Any]] = {"paper": {}, "laptop": {}, "smoke": {}}
+_SCCL_LAPTOP = {"encoder_lr": 1e-3, "centroid_lr": 1e-2, "head_lr": 1e-3}
 
 
 def settings_for(profile: str = "laptop", method: str = "mist", **changes: Any) -> Settings:
@@ -118,7 +118,7 @@ def settings_for(profile: str = "laptop", method: str = "mist", **changes: Any) 
         check_choice("setting", name, (field.name for field in fields(Settings)))
     values = PROFILES[profile]
     if method == "sccl":
-        values = values | _SCCL | _SCCL_RATES[profile]
+        values = values | _SCCL | ({} if profile == "paper" else _SCCL_LAPTOP)
     if method == "kmeans":  # Nothing trains, so no setting of training belongs in its name.
         kept = ("model", "layers", "norm", "holdout", "max_rows", "restarts")
         values = {name: values[name] for name in kept if name in values} | {"steps": 0}

@@ -101,7 +101,8 @@ costs.show_augment_benchmark()
 # ## How the laptop profile was chosen
 #
 # One setting serves all datasets. We chose it by the scores of Tweet, AgNews and GoogleNews-T, and
-# then froze it. These are the recorded trials, each with one seed. The steps that a trial passes on
+# then froze it. These are the recorded trials, each with one seed. Four early ones of MIST, on Tweet
+# and GoogleNews-T, left no record. The steps that a trial passes on
 # its way are shown too, since the number of steps was part of the choice.
 
 # %% tags=["hide-input"]

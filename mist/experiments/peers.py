@@ -35,19 +35,37 @@ def auto(
     return clusters[index], {"choice": fitted.choice}
 
 
-def reducer(seed: int | None) -> Any:
-    """UMAP with BERTopic's default settings. A seed makes it repeatable, and keeps it to one core."""
+def _umap(seed: int, **options: Any) -> Any:
+    """With BERTopic's default settings. The seed makes it repeatable, and keeps it to one core."""
     from umap import UMAP
 
-    return UMAP(15, 5, "cosine", min_dist=0.0, low_memory=False, random_state=seed)
+    return UMAP(15, 5, "cosine", min_dist=0.0, low_memory=False, random_state=seed, **options)
 
 
-def bertopic(texts: list[str], vectors: np.ndarray, k: int | None, seed: int) -> Found:
+class Reduced:
+    """UMAP's result, in the form that BERTopic takes. Three runs share it, and each is charged."""
+
+    def __init__(self, vectors: np.ndarray, seed: int):
+        start = time.perf_counter()
+        self.points = _umap(seed).fit_transform(vectors)
+        self.seconds = time.perf_counter() - start
+
+    def fit(self, *_: Any, **__: Any) -> "Reduced":
+        return self
+
+    def transform(self, _: np.ndarray) -> np.ndarray:
+        return self.points
+
+
+_reduced: dict[tuple[str, str, int], Reduced] = {}
+
+
+def bertopic(texts: list[str], vectors: np.ndarray, k: int | None, reduced: Reduced) -> Found:
     """BERTopic's defaults. Its outliers go to their nearest topic, so that none counts as wrong."""
     from bertopic import BERTopic
 
     # Its number of topics counts the outliers as one.
-    model = BERTopic(umap_model=reducer(seed), nr_topics=k and k + 1)
+    model = BERTopic(umap_model=reduced, nr_topics=k and k + 1)
     topics, _ = model.fit_transform(texts, vectors)
     outliers = float(np.mean(np.array(topics) < 0))
     if 0 < outliers < 1:
@@ -63,20 +81,18 @@ def warm_up() -> None:
     import bertopic  # noqa: F401
 
     noise = np.random.default_rng(0).normal(size=(4200, 8)).astype(np.float32)
-    reducer(0).set_params(n_epochs=11).fit(noise)
+    _umap(0, n_epochs=11).fit(noise)
 
 
-def _cluster(run: RecipeRun, texts: list[str], vectors: np.ndarray, k: int) -> Found:
+def _cluster(run: RecipeRun, texts: list[str], vectors: np.ndarray, k: int, reduced: Any) -> Found:
     given = k if run.k_given else None
     if run.method == "auto":
         return auto(texts, vectors, given, run.seed, [run.without])
     if run.method == "bertopic":
-        return bertopic(texts, vectors, given, run.seed)
+        return bertopic(texts, vectors, given, reduced)
     if run.method == "linkage":
         return graph.cut(graph.average_linkage(vectors), k), {}
-    if run.method == "umap-kmeans":
-        vectors = reducer(run.seed).fit_transform(vectors)
-    return kmeans(vectors, k, run.seed, 5).labels_, {}
+    return kmeans(reduced.points if reduced else vectors, k, run.seed, 5).labels_, {}
 
 
 def execute(run: RecipeRun, device: str = "auto") -> Record:
@@ -90,9 +106,13 @@ def execute(run: RecipeRun, device: str = "auto") -> Record:
             warm_up()
         encoder = Encoder(load_model(run.model, device), 0, run.inputs["max_tokens"])
         vectors = normalize(states.first_vectors(encoder, texts, None))
+        reduced = None
+        if run.method in OPTIONAL:
+            key = run.inputs["data"], run.model, run.seed
+            reduced = _reduced[key] = _reduced.get(key) or Reduced(vectors, run.seed)
         start = time.perf_counter()
-        clusters, more = _cluster(run, texts, vectors, len(set(labels.tolist())))
-        seconds = time.perf_counter() - start
+        clusters, more = _cluster(run, texts, vectors, len(set(labels.tolist())), reduced)
+        seconds = time.perf_counter() - start + (reduced.seconds if reduced else 0)
     if run.method in OPTIONAL:
         more["peers"] = {name: metadata.version(name) for name in ("bertopic", "umap-learn")}
     results = {

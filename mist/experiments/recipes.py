@@ -13,7 +13,8 @@ from mist.experiments.records import Record
 from mist.experiments.results import Results, gather
 from mist.settings import PAPER_MODEL, SMALL_MODEL
 
-REVISION = 1  # Raise it when the recipe, the choice of k or a peer's set-up changes.
+REVISION = 1  # Raise it when the recipe or a peer's set-up changes.
+K_REVISION = 2  # Raise it when the choice of k changes.
 DEVELOPED_ON = ("agnews", "stackoverflow", "tweet", "googlenews-t")
 HELD_OUT = tuple(name for name in BENCHMARKS if name not in DEVELOPED_ON)
 SMALLEST = ("tweet", "agnews", "googlenews-t", "googlenews-s")
@@ -72,7 +73,7 @@ class RecipeRun(Job):
             # The paper's encoder is cut where the paper cuts it, as in the exact baseline.
             "max_tokens": 32 if self.model == PAPER_MODEL else 128,
             "revision": REVISION,
-        }
+        } | ({"k_revision": K_REVISION} if self.method == "auto" and not self.k_given else {})
 
     @property
     def kept(self) -> bool:

@@ -86,8 +86,9 @@ def show_tuning() -> None:
         rows = [_trial(record) for record in trials if record["settings"]["method"] == method]
         if rows:
             table = pd.DataFrame(rows)
-            keys = list(table.columns[:-1])
-            caption = f"{title}'s {len(rows)} trials. ACC is that of k-means."
+            keys = list(table.columns[:5])
+            caption = f"{title}'s {len(rows)} trials. ACC is by k-means."
+            caption += " “By q” is SCCL's own at the last step." * (method == "sccl")
             show_table(table.sort_values(keys).set_index(keys[0]), caption)
 
 
@@ -106,4 +107,4 @@ def _trial(record: Record) -> dict[str, object]:
         "step: ACC": ", ".join(
             f"{point['step']}:\u00a0{point['kmeans']['acc']:.1f}" for point in record["curve"][1:]
         ),
-    }
+    } | ({"by q": record["curve"][-1]["argmax"]["acc"]} if s["method"] == "sccl" else {})
