@@ -21,6 +21,7 @@ MOST_NODES = 25_000  # The graph is of a sample past this size, so its cost stop
 BLOCK = 512  # rows of similarities held at a time
 WARD_ROWS = 3000  # Ward's method is quadratic, so it gets a sample.
 UNEVEN = 0.86  # Linkage takes over where a method that favours even sizes falls below this.
+SEPARATE = 0.85  # the modularity above which clusters hardly touch
 MOST_CHOSEN = 500  # clusters, when their number is not given
 
 
@@ -146,9 +147,10 @@ def choose_k(vectors: np.ndarray, seed: int = 0, slack: float = 0.005) -> int:
         return found.max(), clusters_at(ks[found >= found.max() - slack].max())
 
     peak, clusters = most(lambda k: hierarchy.fcluster(tree, k, "maxclust")[closest])
-    if evenness(clusters) < UNEVEN:  # Ward's method leaves no room for the small clusters.
-        linked_peak, linked = most(partial(cut, average_linkage(smoothed)))
-        clusters = linked if linked_peak > peak else clusters
+    # Ward's method leaves no room for small clusters. Linkage does, but where clusters overlap it
+    # takes every stray text for one.
+    if evenness(clusters) < UNEVEN and peak > SEPARATE:
+        _, clusters = most(partial(cut, average_linkage(smoothed)))
     return max(len(np.unique(clusters)), 2)
 
 

@@ -45,8 +45,9 @@ say_verdicts(ours.rename(index="({})".format), "verdicts-mist")
 # [the token-level term](lambda_ablation.ipynb) for (b), (c) and (h),
 # [the clustering term](eta_sweep.ipynb) for (d), [the augmenters](augmenter_grid.ipynb) for (e) and
 # (f), and [SCCL at its best](sccl_baselines.ipynb) for (i). Claims (b) and (h) are judged only on the
-# datasets where λ is above 0, and (e), (f) and (i) on four of the eight. For (d), the mean *levels
-# off* if neither η = 3 nor η = 4 wins against η = 2.
+# datasets where λ is above 0, and (e), (f) and (i) on four of the eight. Claim (d) has two parts:
+# the drop on most datasets, and the mean's rise at every step up to η = 2, which holds only in part if
+# η = 3 or 4 then wins against η = 2.
 #
 # ### The rule
 

@@ -54,7 +54,7 @@ def facts_table(found: dict[str, dict[str, Any]]) -> pd.DataFrame:
         for title, a, b in zip(("Texts", "Classes", "Mean words"), ours, theirs, strict=False):
             row |= {(title, "ours"): a, (title, "published"): b}
         rows[data.title_of(name)] = row
-    return pd.DataFrame(rows, dtype=object).T
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def shape_table(found: dict[str, dict[str, Any]], cap: int = 32) -> pd.DataFrame:
@@ -69,7 +69,7 @@ def shape_table(found: dict[str, dict[str, Any]], cap: int = 32) -> pd.DataFrame
             "Mean tokens": np.average(np.minimum(np.arange(len(texts)), cap), weights=texts),
             "Texts cut (%)": 100 * texts[cap + 1 :].sum() / texts.sum(),
         }
-    return pd.DataFrame(rows, dtype=object).T
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def examples_job() -> Study:

@@ -14,7 +14,7 @@ from mist.experiments.results import Results, gather
 from mist.settings import PAPER_MODEL, SMALL_MODEL
 
 REVISION = 1  # Raise it when the recipe or a peer's set-up changes.
-K_REVISION = 2  # Raise it when the choice of k changes.
+K_REVISION = 3  # Raise it when the choice of k changes.
 DEVELOPED_ON = ("agnews", "stackoverflow", "tweet", "googlenews-t")
 HELD_OUT = tuple(name for name in BENCHMARKS if name not in DEVELOPED_ON)
 SMALLEST = ("tweet", "agnews", "googlenews-t", "googlenews-s")

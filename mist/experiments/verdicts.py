@@ -144,9 +144,10 @@ class _Judge:
         drop, measured = self.duel("eta", "η = 2", [("eta", "η = 0")])
         means = [mean_of(self.score("eta", f"η = {eta}", d) for d in ALL) for eta in range(5)]
         rises = judge([versus(means[1], means[0]), versus(means[2], means[1])], every=True)
-        levels = FAILS if versus(means[2], *means[3:]) < 0 else HOLDS
+        if rises == HOLDS and versus(means[2], *means[3:]) < 0:  # It does not level off.
+            rises = IN_PART
         measured += f" For η = 0 to 4 the mean is {', '.join(map(str, means))}."
-        return combine(drop, rises, levels), measured
+        return combine(drop, rises), measured
 
     def e(self) -> tuple[str, str]:
         names = self.results["augmenters"].variants

@@ -97,7 +97,8 @@ def k_table(results: Results) -> pd.DataFrame:
             row["k", method] = run.n_clusters
     columns = [("k", name) for name in ("true", "auto", "BERTopic")]
     columns += [(f"NMI, {m}", k) for m in ("auto", "BERTopic") for k in ("k given", "k chosen")]
-    return pd.DataFrame(rows, pd.MultiIndex.from_tuples(columns), dtype=object).T
+    cells = [[row.get(column, np.nan) for column in columns] for row in rows.values()]
+    return pd.DataFrame(cells, list(rows), pd.MultiIndex.from_tuples(columns), dtype=object)
 
 
 def say_k(results: Results) -> None:

@@ -40,7 +40,7 @@ def dots(results: Results, metric: str = "acc", by: str = "variant") -> Figure:
     names = results.variants if by == "variant" else list(TABLE_1)
     colours = dict(zip(names, _VARIANT_COLOURS, strict=False)) if by == "variant" else COLOURS
     datasets = [d for d in results.datasets if d in set(results.table.dataset)]
-    figure, axes = panels(len(datasets))
+    figure, axes = panels(len(datasets), 2.5)
     theirs = published(1, metric)
     for ax, dataset in zip(axes, datasets, strict=True):
         table = results.table[results.table.dataset == dataset]
@@ -51,7 +51,9 @@ def dots(results: Results, metric: str = "acc", by: str = "variant") -> Figure:
             ax.hlines(values.mean(), x - 0.35, x + 0.35, color=colours[name])
             if by == "method" and dataset in theirs.index:
                 ax.plot(x, theirs[TABLE_1[name]][dataset], "D", color=PUBLISHED, mfc="none", ms=5)
-        ax.set(title=title_of(dataset), xticks=[], xlim=(-0.6, len(names) - 0.4))
+        ax.set(title=title_of(dataset), xlim=(-0.6, len(names) - 0.4))
+        titles = [METHODS.get(name, name).removeprefix("MIST-") for name in names]
+        ax.set_xticks(range(len(names)), titles, rotation=90 if len(datasets) > 2 else 0)
     figure.supylabel(f"{metric.upper()} (%)", fontsize="medium")
     legend(figure, {METHODS.get(n, n): colours[n] for n in names}, "published" * (by == "method"))
     return figure

@@ -83,7 +83,8 @@ def grid_table(
 def quoted_table(datasets: list[str], metric: str) -> pd.DataFrame:
     """Table 1's baselines that the paper quotes from other papers."""
     theirs = published(1, metric)
-    return pd.DataFrame({name: published_column(theirs[name], datasets) for name in QUOTED})
+    columns = {name: published_column(theirs[name], datasets) for name in QUOTED}
+    return pd.DataFrame(columns).rename_axis(None)
 
 
 def group_table(results: Results) -> pd.DataFrame:

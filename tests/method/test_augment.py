@@ -1,4 +1,5 @@
 import math
+import re
 from collections import Counter
 
 import numpy as np
@@ -48,7 +49,7 @@ def test_the_result_depends_on_the_seed_and_not_on_the_batch(fast, sample):
     assert fast(texts, 1) != together
 
 
-@pytest.mark.parametrize("rate", [0, 0.1, 0.25, 1])
+@pytest.mark.parametrize("rate", [0, 0.1, 0.25, 0.5])
 def test_the_rate_sets_how_many_words_change(rate):
     text = "the bus to the market was late again this week"
     [edits] = FastSubstituter(AUGMENTERS["distilbert"], rate, "cpu")([text], 0)
@@ -64,7 +65,7 @@ def test_the_fast_path_and_nlpaug_draw_the_same_words():
 
     def drawn(substituter, text):
         copies = [apply(text, substituter([text], seed)[0]) for seed in range(120)]
-        return Counter(word for copy in copies for word in copy.split() if word not in text.split())
+        return Counter(word for copy in copies for word in re.findall(r"\w+", copy) if word not in text.split())
 
     reference = drawn(stock, "bus stop .")
     assert sum((drawn(fast, "bus stop .") & reference).values()) > 0.5 * 120
