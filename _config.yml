@@ -13,6 +13,7 @@ parse:
 sphinx:
   extra_extensions:
     - sphinx-mathjax-offline
+    - mist.publishing.extension
   config:
     html_static_path: [book/static]
     html_css_files: [mist.css]

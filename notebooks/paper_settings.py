@@ -10,8 +10,8 @@
 # # Do the paper's own settings give the paper's numbers?
 #
 # The rest of the book tests the paper's ideas on a small model. This page runs its experiment:
-# paraphrase-mpnet-base-v2 with every layer trained. It is drawn from records. The baseline takes about
-# an hour on two cores, and the run on Tweet about nine.
+# paraphrase-mpnet-base-v2 with every layer trained. It is drawn from records. We estimate an hour on
+# two cores for the baseline, and nine for the run on Tweet.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", or the path of a labelled file

@@ -10,7 +10,7 @@
 # # What holds up?
 #
 # Each claim of the two papers gets a verdict here. It is computed from the records, by a rule that was
-# written down before the runs. This page trains nothing.
+# written down before the sweep. This page trains nothing.
 
 # %% tags=["parameters"]
 profile = "laptop"  # whose records judge MIST's claims: "laptop" or "paper"
@@ -58,7 +58,9 @@ say(RULE)
 # ## Context-aware clustering
 #
 # The paper gives no scores, so we supply them in [Zoo](zoo.ipynb) and [Flags](flags.ipynb). Each claim
-# has its own rule.
+# has its own rule. One setting changed after the first runs: some t-SNE maps had collapsed to a point,
+# so we turned off early exaggeration on small tables, judging by KL alone. That moved (1) from "does not
+# hold" to its present verdict, and (6) from "holds in part".
 
 # %% tags=["remove-input"]
 theirs = table_verdicts()

@@ -95,7 +95,7 @@ say(
 # ## Group the texts
 #
 # An encoder turns each text into a vector, and the method groups the vectors. A blank text gets
-# cluster −1, and copies of a text share a cluster. [Beyond the paper](beyond.ipynb) explains the
+# cluster −1, and copies of a text share a cluster. [The chapter before](beyond.ipynb) explains the
 # default method, and measures how well it chooses the number of clusters.
 
 # %%
@@ -178,7 +178,7 @@ say(answer)
 # does that one go?
 
 # %% tags=["hide-cell", "solution"]
-new = ["Nobody has collected our rubbish this week", "Is there life on Mars?"]
+new = ["Our street has had no lights since noon", "Is there life on Mars?"]
 described = cluster_table(estimator.clusters_).loc[estimator.predict(new), ["keywords"]]
 show_table(
     described.assign(message=new),

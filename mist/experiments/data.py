@@ -1,6 +1,7 @@
 """What `dataset` may be in a notebook: a dataset's name, `all`, or the path of a labelled file."""
 
 import hashlib
+import re
 from pathlib import Path
 
 import numpy as np
@@ -43,8 +44,8 @@ def expand(dataset: str, every: tuple[str, ...] = tuple(BENCHMARKS)) -> list[str
 
 
 def name_of(dataset: str) -> str:
-    """The name in records: a file's folder is left out, and it cannot pass for a benchmark."""
-    return f"file-{Path(dataset).stem}" if is_file(dataset) else dataset
+    """The name in records. A file's has no folder and no markup, and cannot pass for a benchmark."""
+    return "file-" + re.sub(r"[^\w-]+", "-", Path(dataset).stem) if is_file(dataset) else dataset
 
 
 def title_of(name: str) -> str:

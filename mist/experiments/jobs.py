@@ -1,6 +1,5 @@
 """A job is work that ends in one record. Asking for a job reads that record, or does the work."""
 
-import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -55,7 +54,7 @@ class Job(ABC):
     @property
     def path(self) -> Path:
         """Where the record is, or will be."""
-        return records.path_of(self.kind, re.sub(r"[^\w.-]+", "_", self.prefix), self.inputs)
+        return records.path_of(self.kind, self.prefix, self.inputs)
 
     def load(self) -> Record | None:
         """The stored record, if there is one."""

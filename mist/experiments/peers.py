@@ -5,6 +5,7 @@ import warnings
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ def auto(
     return clusters[index], {"choice": fitted.choice}
 
 
-def _umap(seed: int, **options: Any) -> Any:
+def _umap(seed: int | None, **options: Any) -> Any:
     """With BERTopic's default settings. The seed makes it repeatable, and keeps it to one core."""
     from umap import UMAP
 
@@ -75,13 +76,15 @@ def bertopic(texts: list[str], vectors: np.ndarray, k: int | None, reduced: Redu
 
 @cache
 def warm_up() -> None:
-    """Have UMAP compile itself, which takes a minute that is no part of any run's time."""
+    """Have UMAP compile itself, which is no part of any run's time."""
     if not find_spec("bertopic"):
         raise InputError('UMAP and BERTopic are optional. Run: pip install -e ".[peers]"')
     import bertopic  # noqa: F401
 
     noise = np.random.default_rng(0).normal(size=(4200, 8)).astype(np.float32)
-    _umap(0, n_epochs=11).fit(noise)
+    # It has other code for under 4,096 rows, and other code again when it has no seed.
+    for rows, seed in product((100, len(noise)), (0, None)):
+        _umap(seed, n_epochs=11).fit(noise[:rows])
 
 
 def _cluster(run: RecipeRun, texts: list[str], vectors: np.ndarray, k: int, reduced: Any) -> Found:

@@ -54,6 +54,7 @@ def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digit
         f'<div style="overflow-x:auto">{styled.set_uuid("").to_html(exclude_styles=True)}</div>'
         f"<figcaption>{_text(caption)}{links}</figcaption></figure>"
     )
+    html = html.replace(" ± ", "\u00a0±\u00a0")  # A score stays on one line with its spread.
     plain = table.to_string(na_rep="–", float_format=f"{{:.{digits}f}}".format)
     display({"text/html": html, "text/plain": f"{plain}\n{caption}"}, raw=True)
 

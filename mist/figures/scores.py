@@ -18,7 +18,7 @@ def with_spread(values: pd.Series) -> str:
     """The mean and, where there are several seeds, their standard deviation."""
     if values.empty:
         return "–"
-    spread = f"\u00a0±\u00a0{values.std():.1f}" if len(values) > 1 else ""
+    spread = f" ± {values.std():.1f}" if len(values) > 1 else ""
     return f"{values.mean():.1f}{spread}"
 
 
@@ -53,7 +53,7 @@ def score_table(
     """A column for each variant or method. `paper` is a table's number and its names for them."""
     table, columns = results.table, {}
     theirs = published(paper[0], metric) if paper else pd.DataFrame()
-    for name in results.variants if by == "variant" else TABLE_1:
+    for name in results.variants if by == "variant" else ("mist", "kmeans", "sccl", "sccl-multi"):
         title = METHODS.get(name, name)
         columns[title, "ours"] = column_of(table[table[by] == name], results.datasets, metric)
         if paper and paper[1].get(name) in theirs:

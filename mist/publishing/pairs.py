@@ -18,6 +18,9 @@ def ipynb_of(source: Path) -> str:
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         cell.metadata.pop("lines_to_next_cell", None)
+        if "solution" in cell.metadata.get("tags", []):
+            prompts = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
+            cell.metadata["mystnb"] = prompts
     return nbformat.writes(notebook) + "\n"
 
 

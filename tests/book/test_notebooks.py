@@ -68,6 +68,17 @@ def test_a_notebook_trains_one_dataset_in_the_smoke_profile(
     ]
 
 
+@pytest.mark.parametrize("name", ["main_results", "beyond"])
+def test_a_results_notebook_takes_a_labelled_file(name, sample, tmp_path):
+    rows = [
+        f"{text};{label}" for text, label in zip(sample.texts[:60], sample.labels, strict=False)
+    ]
+    path = tmp_path / "my $posts$.csv"
+    path.write_text("\n".join(["text;topic", *(r for r in rows if r.count(";") == 1)]), "utf-8")
+    shown = run(name, tmp_path, dataset=str(path), profile="smoke", seeds=1)
+    assert re.search(r"file-my-posts- +\d+\.\d", shown)
+
+
 @pytest.mark.parametrize(
     ("parameters", "valid"),
     [

@@ -65,7 +65,9 @@ def test_the_fast_path_and_nlpaug_draw_the_same_words():
 
     def drawn(substituter, text):
         copies = [apply(text, substituter([text], seed)[0]) for seed in range(120)]
-        return Counter(word for copy in copies for word in re.findall(r"\w+", copy) if word not in text.split())
+        return Counter(
+            word for copy in copies for word in re.findall(r"\w+", copy) if word not in text.split()
+        )
 
     reference = drawn(stock, "bus stop .")
     assert sum((drawn(fast, "bus stop .") & reference).values()) > 0.5 * 120

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from mist.experiments import recipes
+from mist.experiments.published import published
+from mist.experiments.results import collect
+from mist.figures.beyond import mean_of
+
+README = (Path(__file__).parents[2] / "README.md").read_text("utf-8").replace("**", "")
+
+
+def test_the_readmes_figures_are_the_records(committed):
+    results = recipes.collect()
+    for variant in ("k-means", "BERTopic", "auto"):
+        acc, nmi = (mean_of(results, variant, metric) for metric in ("acc", "nmi"))
+        assert f"| {acc:.1f} | {nmi:.1f} |" in README
+    assert f"| {published(1).MIST.mean():.1f} | {published(1, 'nmi').MIST.mean():.1f} |" in README
+    tweet = collect("main", "tweet").table.groupby("method").acc.mean()
+    assert f"ACC {tweet['mist']:.1f} on Tweet over five seeds, from {tweet['kmeans']:.1f}" in README
