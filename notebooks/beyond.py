@@ -61,9 +61,9 @@ show_source(graph.smooth, recipe.partition)
 # We developed the recipe on Tweet, AgNews, StackOverflow and GoogleNews-T, on parts of them, and on
 # two bundled, model-labelled sets: `helpdesk`, and `intents`, which has 60 even classes of customer
 # questions, a shape that no benchmark has. We then froze the recipe and ran the other four
-# benchmarks. We have not changed it since. We went back twice for
-# the choice of k, further down, because it cut Biomedical into far too many clusters. So the held-out sets
-# are no clean test of that choice.
+# benchmarks. We have not changed it since. We went back twice for the choice of k, further down,
+# because it cut Biomedical into far too many clusters. So the held-out sets are no clean test of
+# that choice.
 #
 # The held-out sets are not wholly unseen. Two of them hold the same stories as GoogleNews-T. And an
 # earlier prototype, which gave us steps 2 and 3, had been scored on all eight. From it we knew that
