@@ -62,6 +62,11 @@ def data_hash(dataset: str) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
 
+def identity(dataset: str) -> dict[str, str]:
+    """How a record's inputs name a dataset."""
+    return {"dataset": name_of(dataset), "data": data_hash(dataset)}
+
+
 def load(dataset: str) -> Dataset:
     """The texts and their labels."""
     if not is_file(dataset):

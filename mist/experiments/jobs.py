@@ -127,10 +127,6 @@ class Study(Job):
     def minutes(self) -> float:
         return self.cost
 
-    @property
-    def kept(self) -> bool:
-        return self.arguments.get("profile") != "smoke"
-
     def execute(self, device: str = "auto", resume: bool = True) -> Record:
         module, name = self.function.split(":")
         start = time.perf_counter()

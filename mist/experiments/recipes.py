@@ -65,8 +65,7 @@ class RecipeRun(Job):
     @cached_property
     def inputs(self) -> dict[str, Any]:
         return {
-            "dataset": data.name_of(self.dataset),
-            "data": data.data_hash(self.dataset),
+            **data.identity(self.dataset),
             "seed": self.seed,
             "method": self.name,
             "model": self.model,

@@ -39,8 +39,7 @@ class Run(Job):
     @cached_property
     def inputs(self) -> dict[str, Any]:
         return {
-            "dataset": data.name_of(self.dataset),
-            "data": data.data_hash(self.dataset),
+            **data.identity(self.dataset),
             "seed": self.seed,
             "settings": self.settings.changed(),
         } | ({"snapshots": True} if self.snapshots else {})
