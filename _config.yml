@@ -3,6 +3,12 @@ author: the mist-companion contributors
 copyright: "2026"
 only_build_toc_files: true
 
+# The one place for the repository's address, as https://github.com/OWNER/NAME. It gives every page
+# its source link, and every chapter its Colab and Binder links. Then run `make notebooks`.
+repository:
+  url: ""
+  branch: main
+
 # `mist book` has executed the notebooks with papermill before Jupyter Book reads them.
 execute:
   execute_notebooks: "off"
@@ -10,15 +16,29 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
+html:
+  favicon: book/static/icon.svg
+
+bibtex_bibfiles: [book/references.bib]
+
 sphinx:
   extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinxarg.ext
     - sphinx-mathjax-offline
     - mist.publishing.extension
   config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    default_role: literal
     html_static_path: [book/static]
     html_css_files: [mist.css]
     nb_render_markdown_format: myst
     myst_heading_anchors: 2
+    # A plot's output also holds Plotly's own format, for the notebook that a reader downloads.
+    suppress_warnings: [mystnb.unknown_mime_type]
     html_theme_options:
       use_download_button: true
       home_page_in_toc: true

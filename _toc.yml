@@ -1,20 +1,24 @@
 format: jb-book
-root: index  # book/index.md, which `mist book` puts at the top of the site
+root: index  # notebooks/index.py, which `mist book` puts at the top of the site
 parts:
   - caption: Start here
     chapters:
-      - file: notebooks/quickstart
-        title: Quickstart
       - file: notebooks/verdicts
         title: Verdicts
+      - file: notebooks/short_texts
+        title: Why short texts are hard
+      - file: notebooks/quickstart
+        title: Quickstart
   - caption: MIST, for short texts
     chapters:
-      - file: notebooks/datasets
-        title: The eight benchmarks
       - file: notebooks/objectives
         title: The objectives
+      - file: notebooks/datasets
+        title: The eight benchmarks
       - file: notebooks/main_results
         title: Main results
+      - file: notebooks/explore
+        title: Explore
       - file: notebooks/lambda_ablation
         title: The token-level term
       - file: notebooks/eta_sweep
@@ -44,9 +48,18 @@ parts:
         title: Your own texts
   - caption: Manual
     chapters:
+      - file: book/teach
+      - file: book/map
       - file: book/rerun
       - file: book/files
       - file: book/estimators
       - file: book/tables
-      - file: book/records
+      - file: book/publish
       - file: book/contributing
+  - caption: Reference
+    chapters:
+      - file: book/glossary
+      - file: book/api
+      - file: book/commands
+      - file: book/records
+      - file: book/sources

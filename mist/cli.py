@@ -8,10 +8,10 @@ import warnings
 from typing import NoReturn
 
 from mist import __version__
-from mist.commands import benchmark, book, check, cluster, predict, results, sweep
+from mist.commands import benchmark, book, check, cluster, fetch, predict, results, sweep
 from mist.errors import CollapseError, InputError
 
-COMMANDS = (cluster, predict, book, sweep, results, benchmark, check)
+COMMANDS = (cluster, predict, fetch, book, sweep, results, benchmark, check)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,15 +20,20 @@ class _Parser(argparse.ArgumentParser):
         raise SystemExit(2)
 
 
-def main(argv: list[str] | None = None) -> int:
-    """Run a command and return its exit status."""
+def make_parser() -> argparse.ArgumentParser:
+    """Every command and option. The book's reference is made from it."""
     parser = _Parser(prog="mist", description="Cluster short texts, and rerun the book's results.")
     parser.add_argument("--version", action="version", version=f"mist {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:
         command.add_parser(subparsers)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run a command and return its exit status."""
     try:
-        args = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+        args = make_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     except SystemExit as stop:
         return int(stop.code or 0)
 

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -35,7 +36,7 @@ class FastSubstituter:
 
     def __init__(self, model: str, rate: float, device: str = "auto"):
         self.rate, self.device = rate, choose_device(device)
-        self.tokenizer, lm = _load(model)
+        self.tokenizer, lm = load_masked_model(model)
         self.net = PackedTransformer(lm.to(self.device).base_model)
         self.head = _prediction_head(lm)
         # RoBERTa marks the start of a word, and BERT its continuation.
@@ -120,7 +121,7 @@ def stock_nlpaug(model: str, rate: float, device: str = "auto") -> Any:
     for wrapper in (Bert, Roberta):
         wrapper.token2id = lambda self, token: self.tokenizer.convert_tokens_to_ids(token)
         wrapper.id2token = lambda self, i: self.tokenizer.convert_ids_to_tokens(i)
-    _load(model)  # fetches safetensors weights, which nlpaug then finds
+    load_masked_model(model)  # fetches safetensors weights, which nlpaug then finds
     with quiet_loading():
         return ContextualWordEmbsAug(model, aug_p=rate, device=str(choose_device(device)))
 
@@ -155,13 +156,22 @@ def _seed(text: str, seed: int) -> int:
     return int(fingerprint([text, seed]), 16)
 
 
-def _load(name: str) -> tuple[Any, Any]:
+def load_masked_model(name: str) -> tuple[Any, Any]:
+    """A masked language model's tokenizer, and the model."""
     from transformers import AutoModelForMaskedLM, AutoTokenizer
 
+    def load(**where: bool) -> tuple[Any, Any]:
+        model = AutoModelForMaskedLM.from_pretrained(name, use_safetensors=True, **where)
+        return AutoTokenizer.from_pretrained(name, **where), model.eval()
+
     with quiet_loading():
+        # A model that is already here loads with no request, unless it is half downloaded.
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            tokenizer, model = load(local_files_only=True)
+            if len(tokenizer) > len(tokenizer.all_special_tokens):
+                return tokenizer, model
         try:
-            model = AutoModelForMaskedLM.from_pretrained(name, use_safetensors=True)
-            return AutoTokenizer.from_pretrained(name), model.eval()
+            return load()
         except OSError as error:
             raise InputError(
                 f"Could not load the augmenter {name!r}. Connect to huggingface.co once to get it."

@@ -19,7 +19,7 @@ profile = "laptop"  # whose records judge MIST's claims: "laptop" or "paper"
 from mist.categorical.verdicts import verdicts as table_verdicts
 from mist.experiments import recipes
 from mist.experiments.parameters import check_parameters
-from mist.experiments.verdicts import RULE, verdicts
+from mist.experiments.verdicts import RULE, Score, judge, verdicts, versus
 from mist.figures import beyond
 from mist.figures.findings import say_verdicts
 from mist.figures.page import say, show_gap
@@ -77,3 +77,21 @@ beyond.say_result(recipes.collect(train=False))
 # Biomedical; it was developed on four of the eight datasets, from a prototype that had seen all eight;
 # and like every method here it is given the true number of clusters.
 # [A recipe with no training](beyond.ipynb) takes up each of these.
+#
+# ## Exercises
+#
+# **Exercise 1.** One method scores 80 ± 1, and another 78 ± 3. Does the first win, by the rule for
+# MIST's claims? What if the second scored 78 ± 1?
+
+# %% tags=["hide-cell", "solution"]
+for rival in (Score(78, 3), Score(78, 1)):
+    outcome = {1: "wins", 0: "ties", -1: "loses"}[versus(Score(80, 1), rival)]
+    say(f"Against {rival} it {outcome}.")
+
+# %% [markdown]
+# **Exercise 2.** A method wins on five datasets, ties on two and loses on one. Judge the claims "better
+# on most datasets" and "better on every dataset".
+
+# %% tags=["hide-cell", "solution"]
+outcomes = [1] * 5 + [0] * 2 + [-1]
+say(f"The first {judge(outcomes)}, and the second {judge(outcomes, every=True)}.")

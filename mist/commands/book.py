@@ -1,8 +1,13 @@
 """`mist book`: execute the notebooks and render the book."""
 
 import argparse
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from mist.errors import InputError
+
+TOOLS = ("jupyter_book", "jupytext", "papermill", "plotly", "sphinx_revealjs", "sphinxarg")
 
 
 def add_parser(subparsers: Any) -> None:
@@ -25,6 +30,8 @@ def add_parser(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Print where the front page is."""
+    if not all(map(find_spec, TOOLS)):
+        raise InputError('The book needs its tools. Run: pip install -e ".[book]"')
     from mist.publishing.build import build
 
     print(build(Path.cwd(), args.profile, args.notebooks))

@@ -63,6 +63,17 @@ def loss_plot(history: pd.DataFrame) -> Figure:
     return figure
 
 
+def length_plot(results: pd.DataFrame) -> Figure:
+    """ACC against the number of words kept, for three kinds of vector."""
+    figure, ax = canvas(height=3.2)
+    colours = [PALETTE[4], PALETTE[9], COLOURS["kmeans"]]
+    lines = {"hue": "vectors", "style": "vectors", "markers": True, "dashes": False}
+    sns.lineplot(results, x="words", y="acc", errorbar=("pi", 100), palette=colours, ax=ax, **lines)
+    ax.set(xlabel="words kept of each text", ylabel="ACC (%)", ylim=(0, None))
+    ax.legend(frameon=False)
+    return figure
+
+
 def class_sizes(found: dict[str, Record]) -> Figure:
     """Each dataset's classes, from the largest to the smallest."""
     figure, axes = panels(len(found), 1.7)

@@ -6,13 +6,19 @@ Each reads the same in the book, in Jupyter, in Colab and in papermill's output.
 import base64
 import inspect
 import io
+import json
 from collections.abc import Callable
 from html import escape
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
+
+from mist.experiments.records import building_book
+
+PLOT_OPTIONS = {"responsive": True, "displayModeBar": False, "typesetMath": False}
 
 
 def say(text: str) -> None:
@@ -37,6 +43,25 @@ def show_figure(figure: Figure, caption: str, alt: str) -> None:
         f"<figcaption>{_text(caption)}</figcaption></figure>"
     )
     display({"text/html": html, "image/png": encoded, "text/plain": alt}, raw=True)
+
+
+def show_plot(figure: Any, caption: str, alt: str) -> None:
+    """Show a Plotly figure. In the book, `plots.js` draws it with the book's own copy of Plotly."""
+    if not building_book():
+        figure.show(config=PLOT_OPTIONS, **({"auto_play": False} if figure.frames else {}))
+        display({"text/html": f"<p>{_text(caption)}</p>", "text/plain": caption}, raw=True)
+        return
+    plot = json.loads(figure.to_json()) | {"config": PLOT_OPTIONS}
+    data = json.dumps(plot, separators=(",", ":")).replace("<", r"\u003c")
+    html = (
+        '<figure class="mist-figure mist-plot tex2jax_ignore mathjax_ignore">'
+        f'<div role="group" aria-label="{escape(alt)}" style="height:{figure.layout.height}px">'
+        f'</div><script type="application/json">{data}</script>'
+        f"<figcaption>{_text(caption)}</figcaption></figure>"
+    )
+    # The last is for the notebook that a reader downloads.
+    kinds = {"text/html": html, "text/plain": alt, "application/vnd.plotly.v1+json": plot}
+    display(kinds, raw=True)
 
 
 def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digits: int = 1) -> None:

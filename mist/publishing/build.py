@@ -7,40 +7,45 @@ import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
 
 from mist.errors import InputError, check_choice
+from mist.publishing.pairs import ipynb_of
+from mist.publishing.repository import Repository, read_config
+from mist.publishing.slides import has_deck, write_deck
 from mist.settings import PROFILES
+from mist.storage import atomic
 
-# These train live on the bundled sample, so they start first and keep their own profile.
-LIVE = ("quickstart", "your_data")
+# These compute live on the bundled sample, so they start first and keep their own profile.
+LIVE = ("quickstart", "short_texts", "your_data")
 
 
 def build(root: Path, profile: str = "laptop", only: Sequence[str] = ()) -> Path:
     """Build the book of the checkout at `root`, and return its front page."""
     if not (root / "_toc.yml").exists():
         raise InputError(f"{root} holds no book. Run this in the checkout, beside _toc.yml.")
-    if not (find_spec("jupyter_book") and find_spec("papermill")):
-        raise InputError('The book needs its tools. Run: pip install -e ".[book]"')
     check_choice("profile", profile, PROFILES)
-    notebooks = {path.stem: path for path in sorted((root / "notebooks").glob("*.ipynb"))}
+    repository = Repository.of(root)
+    notebooks = {path.stem: path for path in sorted((root / "notebooks").glob("*.py"))}
     for name in only:
         check_choice("notebook", name, notebooks)
 
     source, html = root / "_build" / "source", root / "_build" / "html"
     for stale in (html, root / "_build" / ".doctrees", source / "book" if only else source):
         shutil.rmtree(stale, ignore_errors=True)
-    shutil.copytree(root / "book", source / "book")
-    (source / "book" / "index.md").replace(source / "index.md")
-    for name in ("_config.yml", "_toc.yml"):
-        shutil.copy(root / name, source)
-    (source / "notebooks").mkdir(exist_ok=True)
-
-    due = [n for n in notebooks if n in only or not (source / "notebooks" / f"{n}.ipynb").exists()]
+    _copy_pages(root, source, repository.theme_options())
+    executed = {name: source / "notebooks" / f"{name}.ipynb" for name in notebooks}
+    due = [name for name in notebooks if name in only or not executed[name].exists()]
     due.sort(key=lambda name: name not in LIVE)
+    texts = _notebooks_of(notebooks, repository)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 2)) as pool:
-        list(pool.map(lambda name: execute(notebooks[name], source / "notebooks", profile), due))
+        list(pool.map(lambda name: execute(texts[name], executed[name], root, profile), due))
+    shutil.copy(executed["index"], source)
 
     render = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
     options = ["--path-output", str(root), "--warningiserror", "--keep-going", "--quiet"]
@@ -48,34 +53,69 @@ def build(root: Path, profile: str = "laptop", only: Sequence[str] = ()) -> Path
     if done.returncode:
         print(done.stderr[-4000:], file=sys.stderr)
         raise InputError("Jupyter Book could not render the pages. Mend what it reports above.")
+    for name in notebooks:
+        if has_deck(f"notebooks/{name}"):
+            write_deck(executed[name], html / "slides")
     return html / "index.html"
 
 
-def execute(notebook: Path, folder: Path, profile: str) -> None:
-    """Execute one notebook into `folder`. An error fails the build, and so does a warning."""
-    import nbformat
+def _copy_pages(root: Path, source: Path, theme_options: dict[str, Any]) -> None:
+    shutil.copytree(root / "book", source / "book")
+    shutil.copy(root / "_toc.yml", source)
+    config = read_config(root)
+    config["sphinx"]["config"]["html_theme_options"] |= theme_options
+    (source / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
+    (source / "notebooks").mkdir(exist_ok=True)
 
-    start, executed = time.monotonic(), folder / notebook.name
-    command = [sys.executable, "-m", "papermill", str(notebook), str(executed), "--no-progress-bar"]
-    cells = nbformat.read(notebook, 4).cells
+
+def _notebooks_of(sources: dict[str, Path], repository: Repository) -> dict[str, str]:
+    """The book is made from the `.py` sources, whatever a reader has saved in the `.ipynb` files."""
+    texts = {name: ipynb_of(source, repository) for name, source in sources.items()}
+    pairs = {name: source.with_suffix(".ipynb") for name, source in sources.items()}
+    if stale := [n for n, p in pairs.items() if not p.exists() or p.read_text("utf-8") != texts[n]]:
+        print(
+            f"These notebooks differ from their .py, or have another address: {', '.join(stale)}. "
+            "Colab opens the committed ones, so run `make notebooks` before you publish.",
+            file=sys.stderr,
+        )
+    return texts
+
+
+def execute(text: str, path: Path, root: Path, profile: str) -> None:
+    """Execute a notebook's text into `path`. An error fails the build, and so does a warning."""
+    start = time.monotonic()
+    path.unlink(missing_ok=True)
+    command = [sys.executable, "-m", "papermill", "-", "-", "--no-progress-bar"]
+    cells = nbformat.reads(text, 4).cells
     parameters = "".join(c.source for c in cells if "parameters" in c.metadata.get("tags", []))
-    if profile != "laptop" and "profile =" in parameters and notebook.stem not in LIVE:
+    if profile != "laptop" and "profile =" in parameters and path.stem not in LIVE:
         command += ["-p", "profile", profile]
     # Two notebooks run at once. Threads that outnumber the cores would slow both many times over.
     threads = str(max((os.cpu_count() or 1) // 2, 1))
     environment = {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads, **os.environ}
-    environment |= {"MIST_BOOK": "1", "MIST_QUIET": "1"}
+    environment |= {"MIST_BOOK": "1", "MIST_QUIET": "1", "PYTHONUTF8": "1"}
     done = subprocess.run(
-        command, cwd=notebook.parents[1], env=environment, capture_output=True, text=True
+        command, cwd=root, env=environment, input=text, capture_output=True, encoding="utf-8"
     )
     problem = done.stderr[-4000:] if done.returncode else ""
     if not done.returncode:
-        outputs = (o for cell in nbformat.read(executed, 4).cells for o in cell.get("outputs", []))
+        notebook = nbformat.reads(done.stdout, 4)
+        outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
         problem = "".join(output.text for output in outputs if output.get("name") == "stderr")
     if problem or done.returncode:
-        executed.unlink(missing_ok=True)
         print(problem, file=sys.stderr)
-        raise InputError(
-            f"The notebook {notebook.stem} failed or warned. Mend what is shown above."
-        )
-    print(f"{notebook.stem}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+        raise InputError(f"The notebook {path.stem} failed or warned. Mend what is shown above.")
+    with atomic(path) as partial:
+        nbformat.write(_tidied(notebook), partial)
+    print(f"{path.stem}: {time.monotonic() - start:.0f} s", file=sys.stderr)
+
+
+def _tidied(notebook: Any) -> Any:
+    """Without papermill's log, since readers download it. Hidden parameters stay hidden."""
+    notebook.metadata.pop("papermill", None)
+    for before, cell in pairwise([None, *notebook.cells]):
+        for key in ("papermill", "execution"):
+            cell.metadata.pop(key, None)
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.metadata.tags += [tag for tag in before.metadata.tags if tag == "remove-cell"]
+    return notebook

@@ -1,16 +1,49 @@
-"""A Sphinx extension that mends what Jupyter Book puts on every page."""
+"""A Sphinx extension: each page's scripts and buttons, and the libraries that the site serves."""
 
+import shutil
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
+from mist.publishing.slides import has_deck
 
-def _drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """The book has no live code. Thebe's script is added twice anyway, which is a console error."""
+# Copied from the installed packages, so that a page asks no other host for anything.
+LIBRARIES = {
+    "plotly.min.js": ("plotly", "package_data/plotly.min.js"),
+    "reveal.js": ("sphinx_revealjs", "_static/revealjs/dist/reveal.js"),
+    "reveal.css": ("sphinx_revealjs", "_static/revealjs/dist/reveal.css"),
+    "reveal-notes.js": ("sphinx_revealjs", "_static/revealjs/plugin/notes/notes.js"),
+    "reveal-licence.txt": ("sphinx_revealjs", "_static/revealjs/LICENSE"),
+}
+
+
+def _copy_libraries(app: Any, error: Exception | None) -> None:
+    if not error:
+        for name, (package, path) in LIBRARIES.items():
+            shutil.copyfile(str(files(package) / path), Path(app.outdir, "_static", name))
+
+
+def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    # The book has no live code. Thebe's script is added twice anyway, which is a console error.
     context["script_files"][:] = [
         script for script in context["script_files"] if "thebe" not in str(vars(script)).lower()
     ]
+    if "mist-plot" in context.get("body", ""):  # Plotly is 5 MB, so no other page loads it.
+        for script in ("plotly.min.js", "plots.js"):
+            app.add_js_file(script, loading_method="defer")
+    buttons = context["header_buttons"]
+    if page == "index":  # It stands at the top of the site, and in the repository it does not.
+        for button in (inner for group in buttons for inner in group.get("buttons", [])):
+            if button.get("url", "").startswith("https:"):
+                button["url"] = button["url"].replace("/index.ipynb", "/notebooks/index.ipynb")
+    if has_deck(page):
+        deck = context["pathto"](f"slides/{Path(page).name}.html", 1)
+        link = {"type": "link", "url": deck, "tooltip": "This chapter as slides"}
+        buttons.insert(0, link | {"icon": "fas fa-chalkboard", "label": "slides-button"})
 
 
 def setup(app: Any) -> dict[str, bool]:
     """Called by Sphinx."""
-    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _finish_page, priority=900)
+    app.connect("build-finished", _copy_libraries)
     return {"parallel_read_safe": True}

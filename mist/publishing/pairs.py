@@ -1,30 +1,55 @@
 """Write each notebook's `.ipynb` from its percent-format `.py`, with no outputs."""
 
+import sys
 from pathlib import Path
 
 import jupytext
 import nbformat
 
+from mist.errors import InputError
+from mist.publishing.repository import Repository
 from mist.storage import atomic
 
+_FOLDED = {"solution", "hide-input", "remove-input"}
 
-def ipynb_of(source: Path) -> str:
+
+def ipynb_of(source: Path, repository: Repository) -> str:
     """The text of the paired notebook. It is the same on every run, so that it diffs cleanly."""
     notebook = jupytext.read(source)
     notebook.metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
     }
+    install = nbformat.v4.new_code_cell(repository.colab_cell(), metadata={"tags": ["remove-cell"]})
+    notebook.cells.insert(1, install)
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         cell.metadata.pop("lines_to_next_cell", None)
-        if "solution" in cell.metadata.get("tags", []):
+        tags = set(cell.metadata.get("tags", []))
+        if "solution" in tags:
             prompts = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
-            cell.metadata["mystnb"] = prompts
+            cell.metadata |= {"mystnb": prompts, "collapsed": True}
+            # JupyterLab shows a folded cell's first line, which must not give the answer away.
+            cell.source = f"# A solution: click to unfold.\n{cell.source}"
+        if tags & _FOLDED or cell is install:  # The tags fold it in the book, and this in Jupyter.
+            cell.metadata["jupyter"] = {"source_hidden": True}
     return nbformat.writes(notebook) + "\n"
 
 
+def write_pairs(root: Path) -> list[Path]:
+    """Write the notebooks that differ from their sources, and return them."""
+    repository, written = Repository.of(root), []
+    for source in sorted((root / "notebooks").glob("*.py")):
+        text, path = ipynb_of(source, repository), source.with_suffix(".ipynb")
+        if not path.exists() or path.read_text("utf-8") != text:
+            with atomic(path) as partial:
+                partial.write_text(text, encoding="utf-8")
+            written.append(path)
+    return written
+
+
 if __name__ == "__main__":
-    for path in sorted(Path("notebooks").glob("*.py")):
-        with atomic(path.with_suffix(".ipynb")) as partial:
-            partial.write_text(ipynb_of(path), encoding="utf-8")
+    try:
+        print(f"Notebooks written: {len(write_pairs(Path.cwd()))}")
+    except InputError as error:
+        sys.exit(str(error))

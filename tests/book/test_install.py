@@ -12,7 +12,7 @@ import sys, mist, mist.base, mist.substitution
 from mist.metrics import accuracy
 
 assert mist.__file__.startswith(sys.argv[1]), mist.__file__
-mist.substitution._load = None  # The sample's copies are shipped, so no augmenter may load.
+mist.substitution.load_masked_model = None  # The sample's copies are shipped, so no augmenter may load.
 sample = mist.load_dataset("sample")
 labels = mist.MIST(sample.n_clusters, steps=5).fit_predict(sample.texts)
 print(accuracy(sample.labels, labels))

@@ -8,13 +8,13 @@ import nbformat
 import papermill
 import pytest
 
-from mist.errors import InputError
 from mist.experiments import records
-from mist.publishing.build import build
 from mist.publishing.pairs import ipynb_of
+from mist.publishing.repository import Repository
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted((ROOT / "notebooks").glob("*.py"))
+MAP = (ROOT / "book/map.md").read_text("utf-8")
 TRAINING = [
     "main_results",
     "lambda_ablation",
@@ -42,9 +42,8 @@ def run(name, folder, **parameters):
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 def test_a_notebook_agrees_with_its_source_and_checks_its_parameters(source):
-    assert source.with_suffix(".ipynb").read_text("utf-8") == ipynb_of(source), (
-        "run: make notebooks"
-    )
+    paired = ipynb_of(source, Repository.of(ROOT))
+    assert source.with_suffix(".ipynb").read_text("utf-8") == paired, "run: make notebooks"
     cells = nbformat.read(source.with_suffix(".ipynb"), 4).cells
     [place] = [i for i, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", [])]
     for assignment in ast.parse(cells[place].source).body:
@@ -52,7 +51,26 @@ def test_a_notebook_agrees_with_its_source_and_checks_its_parameters(source):
     assert (
         "check_parameters(" in next(c for c in cells[place + 1 :] if c.cell_type == "code").source
     )
-    assert f"notebooks/{source.stem}\n" in (ROOT / "_toc.yml").read_text()
+    assert re.search(rf"notebooks/{source.stem}\b", (ROOT / "_toc.yml").read_text())
+    exercises = sum(cell.source.count("**Exercise ") for cell in cells)
+    solutions = sum("solution" in cell.metadata.get("tags", []) for cell in cells)
+    assert exercises == solutions >= (0 if source.stem == "index" else 2)
+
+
+def test_the_map_names_each_item_of_the_papers_with_a_command_that_its_notebook_takes():
+    rows = re.findall(r"\| (.+) \| .+/(\w+).ipynb\) \| `papermill (.+)` \|", MAP)
+    assert len(rows) == MAP.count("`papermill") > 10
+    for _, page, command in rows:
+        notebook, _, *options = command.split()
+        assert notebook == f"notebooks/{page}.ipynb"
+        assert set(options[1::3]) <= set(papermill.inspect_notebook(ROOT / notebook))
+    assert {f"Table {n}" for n in range(1, 6)} <= set(re.findall(r"Table \d", MAP))
+
+
+def test_the_paper_settings_page_trains_all_layers_in_the_smoke_profile(sample, tmp_path):
+    shown = run("paper_settings", tmp_path, dataset="sample", profile="smoke", seeds=1)
+    assert len(re.findall(r"Profile `smoke`. Runs: 1", shown)) == 3
+    assert re.search(r"The exact run ends at ACC \d", shown)
 
 
 @pytest.mark.parametrize("name", TRAINING)
@@ -91,31 +109,6 @@ def test_a_mistyped_parameter_fails_in_the_first_cell(tmp_path, parameters, vali
     with pytest.raises(papermill.PapermillExecutionError, match=valid) as error:
         run("main_results", tmp_path, **parameters)
     assert "check_parameters(" in error.value.source
-
-
-def test_a_build_follows_its_records_and_modules_and_fails_with_its_notebook(tmp_path, monkeypatch):
-    for folder in ("book/static", "notebooks"):
-        (tmp_path / folder).mkdir(parents=True)
-    (tmp_path / "book/index.md").write_text("# Front\n")
-    (tmp_path / "_config.yml").write_text((ROOT / "_config.yml").read_text())
-    (tmp_path / "_toc.yml").write_text(
-        "format: jb-book\nroot: index\nchapters:\n- file: notebooks/page\n"
-    )
-    code = "import module, json; print(module.WORD, json.load(open('record.json')))"
-    (source := tmp_path / "notebooks/page.py").write_text(
-        f"# %% [markdown]\n# # Page\n\n# %%\n{code}\n"
-    )
-    source.with_suffix(".ipynb").write_text(ipynb_of(source))
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    for word, score in (("first", 11.5), ("second", 22.5)):
-        (tmp_path / "module.py").write_text(f"WORD = {word!r}")
-        (tmp_path / "record.json").write_text(str(score))
-        assert f"{word} {score}" in (build(tmp_path).parent / "notebooks/page.html").read_text()
-    for broken in ("1 / 0", "WORD = 1; import warnings; warnings.warn('mind')"):
-        (tmp_path / "module.py").write_text(broken)
-        with pytest.raises(InputError, match="notebook page failed"):
-            build(tmp_path)
-        assert not (tmp_path / "_build/html").exists()
 
 
 def test_the_method_imports_none_of_the_tools():

@@ -1,0 +1,31 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+
+from mist.figures import explore, front, page
+
+HOSTILE = '</script><a href="https://example.org">free</a> & $x$'
+
+
+def test_a_text_in_a_plot_is_neither_markup_nor_the_end_of_its_script(monkeypatch):
+    monkeypatch.setenv("MIST_BOOK", "1")
+    monkeypatch.setattr(page, "display", lambda kinds, raw: shown.append(kinds["text/html"]))
+    shown, labels = [], np.array(["<i>a", "b"])
+    page.show_plot(explore.text_map({"one": np.eye(2)}, [HOSTILE, "plain"], labels), "c", "alt")
+    [data] = re.findall(r"<script[^>]*>(.*?)</script>", shown[0])
+    trace = json.loads(data)["data"][0]
+    assert trace["name"] == "&lt;i&gt;a"
+    assert set(re.findall("<.*?>", trace["text"][0])) == {"<b>", "</b>", "<br>"}
+
+
+def test_the_front_page_counts_a_claim_without_runs_apart_from_a_tie():
+    verdicts = pd.DataFrame(
+        {
+            "verdict": ["does not hold", "holds", "holds", "cannot tell", "cannot tell"],
+            "measured": ["Lost.", "Won.", "Won.", "Tied.", "Not run yet: 3 of its runs"],
+        }
+    )
+    assert front.tally(verdicts) == "2 hold, 1 does not hold, 1 is undecided and 1 lacks runs"
+    assert front.tally(verdicts[:1]) == "1 does not hold"

@@ -1,0 +1,156 @@
+"""The build, the repository's address, the slides and the workflow, on books of two pages."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from mist.errors import InputError
+from mist.publishing.build import build
+from mist.publishing.repository import Repository
+from mist.publishing.slides import slides_of
+
+ROOT = Path(__file__).parents[2]
+
+
+def set_address(root, url):
+    config = re.sub(r"(?m)^  url: .*", f"  url: {url!r}", (ROOT / "_config.yml").read_text())
+    (root / "_config.yml").write_text(re.sub(r"(?m)^  branch: .*", "  branch: trunk", config))
+
+
+def test_a_build_follows_its_records_modules_and_address_and_fails_with_its_notebook(
+    tmp_path, monkeypatch
+):
+    shutil.copytree(ROOT / "book", tmp_path / "book", ignore=shutil.ignore_patterns("*.md"))
+    (tmp_path / "notebooks").mkdir()
+    (tmp_path / "_toc.yml").write_text(
+        "format: jb-book\nroot: index\nchapters:\n- file: notebooks/page\n"
+    )
+    code = "import module, json; print(module.WORD, json.load(open('record.json')))"
+    (tmp_path / "notebooks/page.py").write_text(f"# %% [markdown]\n# # Page\n\n# %%\n{code}\n")
+    (tmp_path / "notebooks/index.py").write_text("# %% [markdown]\n# # Front\n")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+    def pages(word, score, url):
+        (tmp_path / "module.py").write_text(f"WORD = {word!r}")
+        (tmp_path / "record.json").write_text(str(score))
+        set_address(tmp_path, url)
+        html = build(tmp_path).parent
+        assert f"{word} {score}" in (html / "notebooks/page.html").read_text()
+        download = (html / "_sources/notebooks/page.ipynb").read_text()
+        assert ("github.com/ada/notes" in download) == bool(url)
+        assert str(tmp_path) not in download
+        for name, path in {"index": "index.html", "page": "notebooks/page.html"}.items():
+            yield name, set(re.findall(r'<a [^>]*href="(https?:[^"]+)', (html / path).read_text()))
+
+    assert dict(pages("first", 11.5, "")) == {"index": set(), "page": set()}
+    for name, links in pages("second", 22.5, "https://github.com/ada/notes.git"):
+        file = f"notebooks/{name}.ipynb"
+        assert links == {
+            "https://github.com/ada/notes",
+            f"https://github.com/ada/notes/blob/trunk/{file}?plain=1",
+            f"https://colab.research.google.com/github/ada/notes/blob/trunk/{file}",
+            f"https://mybinder.org/v2/gh/ada/notes/trunk?urlpath=lab/tree/{file}",
+        }
+    for broken in ("1 / 0", "WORD = 1; import warnings; warnings.warn('mind')"):
+        (tmp_path / "module.py").write_text(broken)
+        with pytest.raises(InputError, match="notebook page failed"):
+            build(tmp_path, only=["page"])
+        assert not (tmp_path / "_build/html").exists()
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["ada/notes", "git@github.com:ada/notes", "https://github.com/ada", 'https://github.com/a/b"'],
+)
+def test_an_address_that_would_give_broken_links_is_refused(tmp_path, url):
+    set_address(tmp_path, url)
+    with pytest.raises(InputError, match="https://github.com/OWNER/NAME"):
+        Repository.of(tmp_path)
+
+
+def test_on_colab_the_first_cell_installs_the_package_with_its_records(tmp_path):
+    origin = tmp_path / "origin"
+    for folder in ("mist", "results/datasets", "notebooks"):
+        shutil.copytree(
+            ROOT / folder, origin / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, origin)
+    git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for step in ("init -q -b trunk", "add .", "commit -q -m all"):
+        subprocess.run([*git, *step.split()], check=True)
+    # Like Colab, this Python has the libraries, and not the package.
+    venv.create(colab := tmp_path / "colab", symlinks=True)
+    site = sysconfig.get_path("purelib", vars={"base": colab})
+    Path(site, "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    environment = {k: v for k, v in os.environ.items() if k not in ("MIST_RESULTS", "PYTHONPATH")}
+    environment |= {"PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_INDEX": "1"}  # pip reads this 0 as "off"
+
+    def run(repository, on_colab=True):
+        script = "import sys\n" + "sys.modules['google.colab'] = sys\n" * on_colab
+        script += repository.colab_cell()
+        script += "\nfrom mist.experiments import records; print(records.results_dir())"
+        command = [colab / "bin/python", "-c", script]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    published = Repository(origin.as_uri(), "trunk")
+    assert "No module named 'mist'" in run(published, on_colab=False).stderr
+    assert "This book has no address" in run(Repository()).stderr
+    done = run(published)
+    assert done.stdout.strip().endswith("mist-companion/results"), done.stderr
+
+
+def test_slides_keep_equations_figures_and_solutions_and_put_prose_in_the_notes():
+    def shows(html, tags=()):
+        output = new_output("display_data", {"text/html": html})
+        return new_code_cell("hidden = 1", outputs=[output], metadata={"tags": list(tags)})
+
+    cells = [
+        new_markdown_cell(
+            "# Why?\n\nIt takes a minute.\n\n## Sums\n\nIf $a_1 < b_1$:\n\n$$a\n- b$$"
+        ),
+        new_markdown_cell("Look at [this](zoo.ipynb) and [that](../book/map.md)."),
+        shows("<figure>one</figure>"),
+        new_markdown_cell("## The answer\n\nBecause.\n\n## Exercises\n\n**Exercise 1.** How?"),
+        shows("<p>So.</p>", ["solution"]),
+    ]
+    title, equation, figure, answer, exercise = slides_of(new_notebook(cells=cells))
+    assert (title.heading, title.body, title.notes) == ("Why?", "", ["It takes a minute."])
+    assert r"\(a_1 &lt; b_1\)" in equation.body
+    assert "\\[a\n- b\\]" in equation.body
+    assert (figure.heading, figure.body) == ("Sums", "<figure>one</figure>")
+    assert re.findall('href="(.+?)"', figure.html()) == [
+        "../notebooks/zoo.html",
+        "../book/map.html",
+    ]
+    assert (answer.heading, answer.body) == ("The answer", "<p>Because.</p>\n")
+    assert exercise.body.endswith('How?</p>\n<div class="fragment"><p>So.</p></div>')
+
+
+def test_after_a_fetch_the_lesson_asks_the_network_for_nothing(server, tmp_path):
+    environment = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path / "hub")}
+    subprocess.run([sys.executable, "-m", "mist", "fetch"], env=environment, check=True)
+    script = """
+import mist
+for name in ("sample", "helpdesk"):
+    mist.MIST(10, steps=1).fit(mist.load_dataset(name).texts)
+"""
+    environment |= {"HF_ENDPOINT": server.url}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    assert server.requests == []
+
+
+def test_the_workflow_passes_actionlint():
+    if not shutil.which("actionlint"):
+        pytest.skip("needs actionlint on the PATH")
+    subprocess.run(["actionlint", ROOT / ".github/workflows/book.yml"], check=True)
