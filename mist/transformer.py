@@ -104,9 +104,11 @@ class PackedTransformer(nn.Module):
     def _attend(
         self, layer: Layer, x: Tensor, layout: Layout, biases: list[Tensor | None], rate: float
     ) -> Tensor:
-        mixed = []
-        blocks = (layout.split(linear(x)) for linear in (layer.query, layer.key, layer.value))
-        for *qkv, bias in zip(*blocks, biases, strict=True):
-            q, k, v = (part.unflatten(2, (self.heads, -1)).transpose(1, 2) for part in qkv)
-            mixed.append(F.scaled_dot_product_attention(q, k, v, bias, rate).transpose(1, 2))
+        mixed, parts = [], [linear(x) for linear in (layer.query, layer.key, layer.value)]
+        # On a CPU, attention within such short texts is several times slower in 16 bits than in 32.
+        blocks = [layout.split(part.to(x.dtype) if x.is_cpu else part) for part in parts]
+        with torch.autocast("cpu", enabled=False):
+            for *qkv, bias in zip(*blocks, biases, strict=True):
+                q, k, v = (part.unflatten(2, (self.heads, -1)).transpose(1, 2) for part in qkv)
+                mixed.append(F.scaled_dot_product_attention(q, k, v, bias, rate).transpose(1, 2))
         return layout.join(mixed)
