@@ -25,7 +25,6 @@ sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
-    - sphinxarg.ext
     - sphinx-mathjax-offline
     - mist.publishing.extension
   config:
@@ -33,6 +32,8 @@ sphinx:
     autodoc_typehints: none
     bibtex_reference_style: author_year
     default_role: literal
+    napoleon_use_ivar: true
+    html_context: { default_mode: auto }
     html_static_path: [book/static]
     html_css_files: [mist.css]
     nb_render_markdown_format: myst
@@ -43,3 +44,4 @@ sphinx:
       use_download_button: true
       home_page_in_toc: true
       show_navbar_depth: 1
+      navbar_persistent: [] # The side bar has the search box already.

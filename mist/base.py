@@ -69,7 +69,8 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
         clusters_: a table with each cluster's size, keywords and typical texts.
         embedding_: each row's sentence vector, zero for a blank row.
         cluster_centers_: each cluster's centre among those vectors.
-        n_blank_, n_truncated_: how many rows were blank, and how many cut at the token limit.
+        n_blank_: how many rows were blank.
+        n_truncated_: how many were cut at the token limit.
     """
 
     cluster_centers_: np.ndarray

@@ -20,8 +20,7 @@ class _Parser(argparse.ArgumentParser):
         raise SystemExit(2)
 
 
-def make_parser() -> argparse.ArgumentParser:
-    """Every command and option. The book's reference is made from it."""
+def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="mist", description="Cluster short texts, and rerun the book's results.")
     parser.add_argument("--version", action="version", version=f"mist {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -33,7 +32,7 @@ def make_parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     """Run a command and return its exit status."""
     try:
-        args = make_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+        args = _parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     except SystemExit as stop:
         return int(stop.code or 0)
 

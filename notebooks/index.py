@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Two papers on clustering, rerun
+# # Two clustering papers, rerun
 
 # %% tags=["parameters", "remove-cell"]
 profile = "laptop"  # whose records: "laptop" or "paper"
@@ -31,7 +31,8 @@ say(
     f"- **MIST** (ACL 2024) claims that fine-tuning an encoder with no labels beats earlier ways to "
     f"cluster short texts. We test {len(texts)} claims on {model}: **{front.tally(texts)}**.\n"
     f"- **Context-Aware Clustering** (2017) claims that word vectors cluster a table better than "
-    f"plain k-means. We test {len(tables)} claims: **{front.tally(tables)}**.\n"
+    f"plain k-means. On Flags that {front.phrase(tables.verdict[1])}, and on Zoo it "
+    f"{front.phrase(tables.verdict[0])}. Of {len(tables)} claims, **{front.tally(tables)}**.\n"
     f"- **We add** a recipe that trains nothing. Its mean accuracy is "
     f"**{beyond.mean_of(recipe, 'auto'):.1f}%** in seconds on a CPU, where MIST published "
     f"{published(1).MIST.mean():.1f}% with an older encoder and about an hour on a GPU."

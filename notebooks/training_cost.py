@@ -88,6 +88,13 @@ costs.show_step_benchmark("step")
 costs.show_run_benchmark()
 
 # %% [markdown]
+# The book's records come from machines with and without 16-bit arithmetic, and each names its
+# precision. This is how much that matters.
+
+# %% tags=["hide-input"]
+costs.say_precisions()
+
+# %% [markdown]
 # ## Why augmentation is fast
 #
 # nlpaug runs the language model once for each replaced word, on padded batches, and predicts every

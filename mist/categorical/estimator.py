@@ -29,32 +29,34 @@ class NoVectorWarning(UserWarning):
 class ContextAwareClustering(ClusterMixin, BaseEstimator):
     """Cluster the rows of a table by what its words mean: word vectors, t-SNE, k-means.
 
-    Parameters
-    ----------
-    n_clusters : the number of clusters.
-    kinds : by column name, "word", "code" (one-hot), "number", or a codebook such as
-        `{1: "English", 2: "Spanish"}` that turns codes into words. Otherwise text is words,
-        booleans and pandas categories that are not text are codes, and the rest are numbers.
-    glove_dim : the size of GloVe 6B: 50, 100, 200 or 300.
-    vectors : in place of GloVe 6B, a file in its format or a mapping from word to vector.
-    encoder : in place of GloVe 6B, the name of a sentence-transformers model, run on `device`.
-    unknown : "keep" splits a value that has no vector, and gives the column's mean to one that
-        still has none. "drop" leaves its row out, as the paper does, and labels it -1.
-    scale : bring word vectors to the length of one-hot ones, and standardise numbers.
-    tsne_dims : 2 to 11, or None to run k-means on the features themselves.
-    perplexity, learning_rate : t-SNE's. By default min(30, (rows − 1) / 3) and rows / 48.
-    random_state : seeds t-SNE and k-means.
+    Args:
+        n_clusters: the number of clusters.
+        kinds: by column name, "word", "code" (one-hot), "number", or a codebook such as
+            `{1: "English", 2: "Spanish"}` that turns codes into words. Otherwise text is words,
+            booleans and pandas categories that are not text are codes, and the rest are numbers.
+        glove_dim: the size of GloVe 6B, which is 50, 100, 200 or 300.
+        vectors: in place of GloVe 6B, a file in its format or a mapping from word to vector.
+        encoder: in place of GloVe 6B, the name of a sentence-transformers model.
+        device: where that model runs.
+        unknown: "keep" splits a value that has no vector, and gives the column's mean to one that
+            still has none. "drop" leaves its row out, as the paper does, and labels it -1.
+        scale: bring word vectors to the length of one-hot ones, and standardise numbers.
+        tsne_dims: 2 to 11, or None to run k-means on the features themselves.
+        perplexity: t-SNE's. By default min(30, (rows − 1) / 3).
+        learning_rate: t-SNE's. By default rows / 48.
+        random_state: seeds t-SNE and k-means.
 
-    Attributes
-    ----------
-    labels_ : a Series of clusters, with the table's own index and order.
-    features_, embedding_ : the kept rows before t-SNE, and as k-means saw them.
-    kinds_ : the kind that each column was given.
-    lookup_ : a row for each value of each word column: how it was found, and as which words.
-    dropped_ : the index of the rows that were left out.
-    notes_ : sentences that say what was folded, split, filled in or dropped.
-    variance_shares_ : each column's share of the features' variance.
-    tsne_, kmeans_ : the fitted scikit-learn models. `tsne_` is None without t-SNE.
+    Attributes:
+        labels_: a Series of clusters, with the table's own index and order.
+        features_: the kept rows before t-SNE.
+        embedding_: the kept rows as k-means saw them.
+        kinds_: the kind that each column was given.
+        lookup_: for each value of each word column, how it was found, and as which words.
+        dropped_: the index of the rows that were left out.
+        notes_: sentences that say what was folded, split, filled in or dropped.
+        variance_shares_: each column's share of the features' variance.
+        tsne_: the fitted scikit-learn model, or None without t-SNE.
+        kmeans_: the fitted scikit-learn model.
     """
 
     def __init__(

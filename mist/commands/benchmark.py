@@ -16,7 +16,7 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument(
         "name",
         metavar="NAME",
-        help="step, augment, run, all-layers, peers, scale-auto or scale-mist",
+        help="step, precision, augment, run, all-layers, peers, scale-auto or scale-mist",
     )
     parser.set_defaults(run=run)
 

@@ -25,6 +25,7 @@ def benchmark_jobs() -> dict[str, Study]:
         "step": (f"{speed}:step", {"profile": "laptop", "repeats": 8}, laptop),
         "augment": (f"{speed}:augmenters", {"n_texts": 256}, 1),
         "run": (f"{speed}:whole_run", {}, laptop),
+        "precision": (f"{speed}:precisions", {"seeds": 5}, laptop),
         "all-layers": (f"{speed}:step", {"profile": "paper", "repeats": 2}, 1),
         "peers": (f"{scale}:side_by_side", {}, REVISION),
         "scale-auto": (f"{scale}:growth", {"method": "auto"}, REVISION),

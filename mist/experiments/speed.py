@@ -1,4 +1,4 @@
-"""The benchmarks of a training step, of the augmenter and of a whole run."""
+"""The benchmarks of a training step and its precision, of the augmenter and of a whole run."""
 
 import os
 import random
@@ -17,6 +17,8 @@ from mist.devices import PRECISIONS
 from mist.encoder import Encoder, View, embed, load_model
 from mist.experiments.benchmarks import in_new_process, race, timed
 from mist.experiments.runs import Run
+from mist.experiments.training import Experiment
+from mist.metrics import scores
 from mist.settings import Settings, parse_augmenter, settings_for
 from mist.storage import cache_dir
 from mist.substitution import FastSubstituter, apply, stock_nlpaug
@@ -97,6 +99,18 @@ def _peak(precision: str, device: torch.device) -> float:
     n = 2048 if device.type == "cpu" else 8192
     a = torch.randn(n, n, device=device).to(PRECISIONS[precision])
     return round(2 * n**3 / min(timed(lambda: (a @ a)[0, 0].item()) for _ in range(8)) / 1e9, 1)
+
+
+def precisions(seeds: int) -> dict[str, Any]:
+    """MIST's last ACC on Tweet with each seed, trained once in fp32 and once in bf16."""
+
+    def acc(seed: int, precision: str) -> float:
+        experiment = Experiment(Run.of("tweet", "laptop", "mist", seed), "cpu", precision)
+        experiment.trainer.start(experiment.first_vectors)
+        list(experiment.trainer.run())
+        return scores(experiment.labels, experiment.trainer.cluster().kmeans)["acc"]
+
+    return {"acc": {name: [acc(seed, name) for seed in range(seeds)] for name in ("fp32", "bf16")}}
 
 
 def likeness(texts: Sequence[str], copies: Sequence[str]) -> dict[str, float]:

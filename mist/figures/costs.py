@@ -7,6 +7,7 @@ from mist.experiments.data import title_of
 from mist.experiments.records import Record
 from mist.experiments.results import Results, stored
 from mist.figures.page import say, show_gap, show_table
+from mist.figures.scores import with_spread
 
 
 def minutes_table(results: Results) -> pd.DataFrame:
@@ -58,6 +59,17 @@ def show_run_benchmark() -> None:
         say(
             f"A whole MIST run on Tweet, with nothing cached, takes **{record['run_seconds']:.0f} s** "
             f"and {record['peak_gb']:.1f} GB. {method_of('run', record)}"
+        )
+
+
+def say_precisions() -> None:
+    """How far 16 bits move a score, beside how far the seed does."""
+    if record := benchmark("precision"):
+        acc = pd.DataFrame(record["acc"])
+        say(
+            f"Over {len(acc)} seeds on Tweet, ACC is {with_spread(acc.fp32)} in fp32 and "
+            f"{with_spread(acc.bf16)} in bf16. With the seed kept, the two differ by "
+            f"{(acc.fp32 - acc.bf16).abs().mean():.1f} on average. {method_of('precision', record)}"
         )
 
 

@@ -84,7 +84,7 @@ def film(record: Record, class_words: Sequence[Sequence[str]] = ()) -> go.Figure
 
 def text_map(maps: Mapping[str, np.ndarray], texts: Sequence[str], labels: np.ndarray) -> go.Figure:
     """The texts on each of several maps, with a button for each. It opens on the last."""
-    groups = {label: np.flatnonzero(labels == label) for label in np.unique(labels)}
+    groups = {label: np.flatnonzero(labels == label).tolist() for label in np.unique(labels)}
     places = {
         name: {
             axis: [points[rows, i].tolist() for rows in groups.values()]
@@ -106,7 +106,7 @@ def text_map(maps: Mapping[str, np.ndarray], texts: Sequence[str], labels: np.nd
         )
     return figure.update_layout(
         updatemenus=_buttons({n: [xy] for n, xy in places.items()}, "restyle", len(maps) - 1),
-        legend={"orientation": "h", "y": -0.08},
+        legend={"orientation": "h", "y": -0.11},
     )
 
 

@@ -20,21 +20,24 @@ _PHRASES = {
 }
 
 
+def phrase(verdict: str, count: int = 1) -> str:
+    """A verdict as the verb of a sentence about so many claims."""
+    return _PHRASES[verdict][int(count > 1)]
+
+
 def tally(verdicts: pd.DataFrame) -> str:
     """As in "3 hold, 1 holds in part and 2 do not hold"."""
     counts = verdicts.verdict.mask(
         verdicts.measured.str.startswith("Not run yet"), ""
     ).value_counts()
-    *others, last = [
-        f"{counts[v]} {_PHRASES[v][int(counts[v] > 1)]}" for v in _PHRASES if v in counts
-    ]
+    *others, last = [f"{counts[v]} {phrase(v, counts[v])}" for v in _PHRASES if v in counts]
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def overview(table: pd.DataFrame) -> Figure:
     """ACC on each benchmark and on all: no training, MIST rerun, MIST published, our recipe."""
     columns = {title: [name] for name, title in BENCHMARKS.items()} | {"Mean": list(BENCHMARKS)}
-    figure, ax = canvas(height=2.7)
+    figure, ax = canvas(height=2.4)
     x = np.arange(len(columns), dtype=float)
     for shift, (method, label) in zip((-0.27, 0, 0.27), _SERIES.items(), strict=True):
         runs = table[table.method == method]
@@ -53,7 +56,7 @@ def overview(table: pd.DataFrame) -> Figure:
     theirs = [published(1).MIST[sets].mean() for sets in columns.values()]
     ax.plot(x, theirs, "D", color=PUBLISHED, mfc="white", ms=5, label="MIST, published")
     titles = [
-        title.replace("News-", "News\n").replace("hS", "h\nS").replace("kO", "k\nO")
+        title.replace("eNews-", "e\nNews-").replace("hS", "h\nS").replace("kO", "k\nO")
         for title in columns
     ]
     ax.set_xticks(x, titles)

@@ -66,7 +66,10 @@ def show_plot(figure: Any, caption: str, alt: str) -> None:
 
 def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digits: int = 1) -> None:
     """Show a table. With a `name`, it can be downloaded as NAME.csv and NAME.tex."""
-    styled = table.style.format(precision=digits, na_rep="–", escape="html", thousands=",")
+    shown = table
+    if table.index.nlevels == table.columns.nlevels == 1 and table.index.name:
+        shown = table.rename_axis(index=None, columns=table.index.name)  # one row of headings
+    styled = shown.style.format(precision=digits, na_rep="–", escape="html", thousands=",")
     for axis in (0, 1):
         styled = styled.format_index(escape="html", axis=axis)
         styled = styled.format_index_names(escape="html", axis=axis)

@@ -113,9 +113,10 @@ def execute(text: str, path: Path, root: Path, profile: str) -> None:
 def _tidied(notebook: Any) -> Any:
     """Without papermill's log, since readers download it. Hidden parameters stay hidden."""
     notebook.metadata.pop("papermill", None)
-    for before, cell in pairwise([None, *notebook.cells]):
+    for cell in notebook.cells:
         for key in ("papermill", "execution"):
             cell.metadata.pop(key, None)
+    for before, cell in pairwise(notebook.cells):
         if "injected-parameters" in cell.metadata.get("tags", []):
             cell.metadata.tags += [tag for tag in before.metadata.tags if tag == "remove-cell"]
     return notebook

@@ -1,10 +1,13 @@
-"""A Sphinx extension: each page's scripts and buttons, and the libraries that the site serves."""
+"""A Sphinx extension: each page's scripts and buttons, the site's libraries, the commands' help."""
 
+import argparse
 import shutil
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from mist.cli import COMMANDS
 from mist.publishing.slides import has_deck
 
 # Copied from the installed packages, so that a page asks no other host for anything.
@@ -21,6 +24,16 @@ def _copy_libraries(app: Any, error: Exception | None) -> None:
     if not error:
         for name, (package, path) in LIBRARIES.items():
             shutil.copyfile(str(files(package) / path), Path(app.outdir, "_static", name))
+
+
+def _add_commands(app: Any, page: str, source: list[str]) -> None:
+    if page == "book/commands":
+        subparsers = argparse.ArgumentParser(prog="mist").add_subparsers()
+        for command in COMMANDS:
+            command.add_parser(subparsers)
+        for name, parser in subparsers.choices.items():
+            parser.formatter_class = partial(argparse.HelpFormatter, width=88)
+            source[0] += f"\n## mist {name}\n\n```text\n{parser.format_help()}```\n"
 
 
 def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -44,6 +57,7 @@ def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tr
 
 def setup(app: Any) -> dict[str, bool]:
     """Called by Sphinx."""
+    app.connect("source-read", _add_commands)
     app.connect("html-page-context", _finish_page, priority=900)
     app.connect("build-finished", _copy_libraries)
     return {"parallel_read_safe": True}

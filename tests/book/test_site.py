@@ -20,7 +20,10 @@ ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build" / "html"
 PAGES = ["index", *re.findall(r"file: (\S+)", (ROOT / "_toc.yml").read_text())]
 CHAPTERS = [page for page in PAGES if page.startswith("notebooks/")]
-LITTER = r"Warning:|Traceback|\d+%\||it/s\]|/(home|root|work|Users|tmp)/| at 0x|<Figure|np\.float|\bnan\b"
+LITTER = (
+    r"\wWarning:|Traceback|\d+%\||it/s\]|/(home|root|work|Users|tmp)/"
+    r"| at 0x|<Figure|np\.float|(?<!my )\bnan\b"  # A post in the sample speaks of "my nan".
+)
 OVERFLOWING = """() => [...document.querySelectorAll("article *")].filter(element => {
     for (let up = element.parentElement; up.tagName != "ARTICLE"; up = up.parentElement)
         if (getComputedStyle(up).overflowX != "visible") return false;
