@@ -145,7 +145,8 @@ import mist
 for name in ("sample", "helpdesk"):
     mist.MIST(10, steps=1).fit(mist.load_dataset(name).texts)
 """
-    environment |= {"HF_ENDPOINT": server.url}
+    # The hub's library has a request of its own for telemetry, which may fail.
+    environment |= {"HF_ENDPOINT": server.url, "HF_HUB_DISABLE_TELEMETRY": "1"}
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)
     assert server.requests == []
 
