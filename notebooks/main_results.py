@@ -66,9 +66,10 @@ if len(results.table):
     )
 
 # %% [markdown]
-# The laptop profile's settings were chosen by looking at the scores of Tweet, AgNews and GoogleNews-T
-# ([how](training_cost.ipynb)). The other five datasets are the fairer test, though two of them hold
-# the same stories as GoogleNews-T.
+# The laptop profile's settings were chosen by trials on AgNews, StackOverflow, Tweet, GoogleNews-T and
+# GoogleNews-S ([how](training_cost.ipynb)). The other three datasets are the fairer test, within
+# limits: we had seen one run on each under other rates, and GoogleNews-TS holds the same stories as
+# two of the five.
 
 # %% tags=["hide-input"]
 if dataset == "all":

@@ -107,12 +107,23 @@ costs.show_augment_benchmark()
 # %% [markdown]
 # ## How the laptop profile was chosen
 #
-# One setting serves all datasets. We chose it by the scores of Tweet, AgNews and GoogleNews-T, and
-# then froze it. These are the recorded trials, each with one seed. Four early ones of MIST, on Tweet
-# and GoogleNews-T, left no record. The steps that a trial passes on
-# its way are shown too, since the number of steps was part of the choice.
+# One setting serves all datasets. It was chosen in two rounds by the labels' scores, and then frozen.
+# The first round looked at Tweet, AgNews and GoogleNews-T, and its choice was run once on all eight.
 
-# %% tags=["hide-input"]
+# %% tags=["remove-input"]
+costs.say_first_round()
+
+# %% [markdown]
+# So a second round, which added StackOverflow and GoogleNews-S, tried two and three layers, dropout,
+# larger batches, more steps, the vectors' length and the rates. Only the last two made a difference
+# that lasted. Scores rise and then fall, as in the authors' logs, and they fall later when the
+# centroids start further out and move more slowly. Two layers looked better with one seed and no better
+# with another. SCCL had both rounds too.
+#
+# Below are the recorded trials, with the steps that each passed on its way, since their number was
+# part of the choice. Four of MIST's in the first round left no record.
+
+# %% tags=["remove-input", "hide-output"]
 costs.show_tuning()
 
 # %% [markdown]

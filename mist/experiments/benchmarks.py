@@ -20,16 +20,17 @@ from mist.settings import settings_for
 def benchmark_jobs() -> dict[str, Study]:
     """Every benchmark, by the name that `mist benchmark` takes."""
     laptop = settings_for("laptop").changed()
+    work = {name: value for name, value in laptop.items() if not name.endswith(("_lr", "norm"))}
     speed, scale = "mist.experiments.speed", "mist.experiments.scale"
     functions: dict[str, tuple[str, dict[str, Any], Any]] = {
-        "step": (f"{speed}:step", {"profile": "laptop", "repeats": 8}, laptop),
+        "step": (f"{speed}:step", {"profile": "laptop", "repeats": 8}, work),
         "augment": (f"{speed}:augmenters", {"n_texts": 256}, 1),
-        "run": (f"{speed}:whole_run", {}, laptop),
+        "run": (f"{speed}:whole_run", {}, work),
         "precision": (f"{speed}:precisions", {"seeds": 5}, laptop),
         "all-layers": (f"{speed}:step", {"profile": "paper", "repeats": 2}, 1),
         "peers": (f"{scale}:side_by_side", {}, REVISION),
         "scale-auto": (f"{scale}:growth", {"method": "auto"}, REVISION),
-        "scale-mist": (f"{scale}:growth", {"method": "mist"}, laptop),
+        "scale-mist": (f"{scale}:growth", {"method": "mist"}, work),
     }
     return {name: Study("benchmarks", name, *rest) for name, rest in functions.items()}
 

@@ -10,8 +10,8 @@ from mist import datasets
 from mist.datasets import BENCHMARKS, Dataset
 from mist.errors import InputError
 
-# Looked at while the laptop profile's settings were chosen.
-TUNED_ON = ("agnews", "tweet", "googlenews-t")
+# The laptop profile's settings were chosen by trials on these.
+TUNED_ON = ("agnews", "stackoverflow", "tweet", "googlenews-t", "googlenews-s")
 # Texts, classes and mean words as the paper's Table 2 has them, and mean tokens at a cap of 32.
 # The last only serves to estimate what a run will cost.
 SIZES = {

@@ -1,11 +1,16 @@
 """What runs cost, what the benchmarks measured, and what was tried while tuning."""
 
+from collections import defaultdict
+from statistics import mean
+
 import pandas as pd
 
+from mist.datasets import BENCHMARKS
 from mist.experiments.benchmarks import benchmark_jobs
 from mist.experiments.data import title_of
 from mist.experiments.records import Record
 from mist.experiments.results import Results, stored
+from mist.figures.findings import TARGET
 from mist.figures.page import say, show_gap, show_table
 from mist.figures.scores import with_spread
 
@@ -91,6 +96,17 @@ def show_augment_benchmark() -> None:
         )
 
 
+def say_first_round() -> None:
+    """The mean ACC of the trials' one setting that ran on all eight datasets, beside the target."""
+    by_setting: dict[str, dict[str, float]] = defaultdict(dict)
+    for record in stored("tuning"):
+        found = by_setting[str((record["settings"] | {"backend": None}, record["inputs"]["seed"]))]
+        found[record["inputs"]["dataset"]] = record["curve"][-1]["kmeans"]["acc"]
+    for found in by_setting.values():
+        if found.keys() == BENCHMARKS.keys():
+            say(f"Its mean ACC was {mean(found.values()):.1f}, against our target of {TARGET:.0f}.")
+
+
 def show_tuning() -> None:
     """Every recorded trial of the laptop profile."""
     trials = stored("tuning")
@@ -105,14 +121,14 @@ def show_tuning() -> None:
 
 
 def _trial(record: Record) -> dict[str, object]:
-    s = record["settings"]
+    s = record["settings"] | {"seed": record["inputs"]["seed"]}
     rates = [s["encoder_lr"], s["centroid_lr"]] + [s["head_lr"]] * (s["method"] == "sccl")
-    usual = {"layers": 1, "holdout": 0, "dropout": False, "restarts": 5}
+    usual = {"layers": 1, "holdout": 0, "dropout": False, "restarts": 5, "seed": 0}
     return {
         "dataset": title_of(record["inputs"]["dataset"]),
         "batch": s["batch_size"],
         "rates: encoder, centroids" + ", head" * (len(rates) > 2): ", ".join(
-            f"{rate:.0e}".replace("-0", "-") for rate in rates
+            f"{rate:.1e}".replace(".0e", "e").replace("-0", "-") for rate in rates
         ),
         "norm": s["norm"],
         "also": ", ".join(f"{name} {s[name]}" for name, value in usual.items() if s[name] != value),

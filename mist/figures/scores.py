@@ -89,9 +89,10 @@ def quoted_table(datasets: list[str], metric: str) -> pd.DataFrame:
 
 def group_table(results: Results) -> pd.DataFrame:
     """Mean ACC on the datasets that the laptop profile was chosen on, on the others, and on all."""
+    others = [name for name in BENCHMARKS if name not in TUNED_ON]
     groups = {
-        "Tuned on (3 sets)": list(TUNED_ON),
-        "Untouched (5 sets)": [name for name in BENCHMARKS if name not in TUNED_ON],
+        f"Tuned on ({len(TUNED_ON)} sets)": list(TUNED_ON),
+        f"Untouched ({len(others)} sets)": others,
         "All eight": list(BENCHMARKS),
     }
     table, columns = results.table, {}
