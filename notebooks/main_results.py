@@ -68,8 +68,8 @@ if len(results.table):
 # %% [markdown]
 # The laptop profile's settings were chosen by trials on AgNews, StackOverflow, Tweet, GoogleNews-T and
 # GoogleNews-S ([how](training_cost.ipynb)). The other three datasets are the fairer test, within
-# limits: we had seen one run on each under other rates, and GoogleNews-TS holds the same stories as
-# two of the five.
+# limits: we had seen a run or two on each under other settings, and GoogleNews-TS holds the same
+# stories as two of the five.
 
 # %% tags=["hide-input"]
 if dataset == "all":

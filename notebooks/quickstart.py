@@ -16,7 +16,7 @@
 # %% tags=["parameters"]
 dataset = "sample"  # or another dataset's name, or the path of a labelled file
 profile = "laptop"  # "laptop", "paper" or "smoke"
-steps = 250  # fewer than a full run, to fit into a minute
+steps = 150  # fewer than a full run, to fit into a minute
 seeds = 1  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"

@@ -115,10 +115,11 @@ costs.say_first_round()
 
 # %% [markdown]
 # So a second round, which added StackOverflow and GoogleNews-S, tried two and three layers, dropout,
-# larger batches, more steps, the vectors' length and the rates. Only the last two made a difference
-# that lasted. Scores rise and then fall, as in the authors' logs, and they fall later when the
-# centroids start further out and move more slowly. Two layers looked better with one seed and no better
-# with another. SCCL had both rounds too.
+# larger batches, more steps, the vectors' length and the rates. Scores rise and then fall, as in the
+# authors' logs, and the datasets peak at different steps. Slower centroids put off the fall. Longer
+# vectors helped GoogleNews-S and hurt Tweet, so we took a length between. Two layers looked better with
+# one seed and no better with another, and the rest made no clear difference. SCCL had both rounds too,
+# with fewer trials in the second.
 #
 # Below are the recorded trials, with the steps that each passed on its way, since their number was
 # part of the choice. Four of MIST's in the first round left no record.

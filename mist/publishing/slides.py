@@ -63,7 +63,9 @@ def _blocks(markdown: str) -> Iterator[str]:
 
 
 def _shown(cell: Any) -> Iterator[tuple[str, str]]:
-    """What a cell puts on the page: pieces of "markdown" and of "html"."""
+    """What a cell puts on the page unfolded: pieces of "markdown" and of "html"."""
+    if "hide-output" in cell.metadata.get("tags", []):
+        return
     if cell.cell_type == "markdown":
         yield "markdown", cell.source
     for data in (output.get("data", {}) for output in cell.get("outputs", [])):

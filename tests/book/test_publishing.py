@@ -121,6 +121,7 @@ def test_slides_keep_equations_figures_and_solutions_and_put_prose_in_the_notes(
         ),
         new_markdown_cell("Look at [this](zoo.ipynb) and [that](../book/map.md)."),
         shows("<figure>one</figure>"),
+        shows("<table>folded</table>", ["hide-output"]),
         new_markdown_cell("## The answer\n\nBecause.\n\n## Exercises\n\n**Exercise 1.** How?"),
         shows("<p>So.</p>", ["solution"]),
     ]
