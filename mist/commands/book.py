@@ -7,7 +7,7 @@ from typing import Any
 
 from mist.errors import InputError
 
-TOOLS = ("jupyter_book", "jupytext", "papermill", "plotly", "sphinx_revealjs", "sphinxarg")
+TOOLS = ("jupyter_book", "jupytext", "papermill", "plotly", "sphinx_revealjs")
 
 
 def add_parser(subparsers: Any) -> None:
