@@ -59,7 +59,8 @@ def film(record: Record, class_words: Sequence[Sequence[str]] = ()) -> go.Figure
     for packed, point in zip(record["maps"], record["curve"], strict=True):
         x, y = read_map(packed).T.tolist()
         title = {"text": f"Step {point['step']}: ACC {point['kmeans']['acc']:.1f}", "x": 0.97}
-        frames.append(go.Frame([go.Scatter(x=x, y=y)], layout={"title": title}, name=point["step"]))
+        dots = [go.Scatter(x=x, y=y)]
+        frames.append(go.Frame(data=dots, layout={"title": title}, name=str(point["step"])))
 
     def move(names: list[str] | None, wait: int) -> list[Any]:
         timing = {"frame": {"duration": wait}, "transition": {"duration": wait // 2}}
