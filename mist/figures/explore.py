@@ -152,6 +152,6 @@ def score_explorer(table: pd.DataFrame, datasets: Sequence[str]) -> go.Figure:
         xaxis={"title": "ACC (%)"},
         yaxis=_MAP_AXIS | ticks | {"showticklabels": True, "automargin": True},
         yaxis_range=[len(datasets) - 0.5, -0.5],
-        legend={"orientation": "h", "y": -0.1},
+        legend={"orientation": "h", "y": -0.13},
         updatemenus=_buttons(choices, "update"),
     )
