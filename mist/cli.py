@@ -20,19 +20,15 @@ class _Parser(argparse.ArgumentParser):
         raise SystemExit(2)
 
 
-def _parser() -> argparse.ArgumentParser:
+def main(argv: list[str] | None = None) -> int:
+    """Run a command and return its exit status."""
     parser = _Parser(prog="mist", description="Cluster short texts, and rerun the book's results.")
     parser.add_argument("--version", action="version", version=f"mist {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:
         command.add_parser(subparsers)
-    return parser
-
-
-def main(argv: list[str] | None = None) -> int:
-    """Run a command and return its exit status."""
     try:
-        args = _parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
+        args = parser.parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     except SystemExit as stop:
         return int(stop.code or 0)
 

@@ -9,8 +9,9 @@ from torch import Tensor, nn
 
 from mist.devices import choose_device, explain_memory
 from mist.errors import InputError
+from mist.loading import local_first
 from mist.packing import Layout, Packed, send
-from mist.progress import progress, quiet_loading
+from mist.progress import progress
 from mist.settings import SMALL_MODEL
 from mist.transformer import PackedTransformer, supported
 
@@ -30,23 +31,17 @@ def load_model(name: str, device: str = "auto") -> Any:
     chosen = str(choose_device(device))
     from sentence_transformers import SentenceTransformer
 
-    options = {"use_safetensors": True, "dtype": torch.float32}
-    with quiet_loading():
-        try:  # A model that is already here loads with no request, and so with no network.
-            model = SentenceTransformer(
-                name, device=chosen, model_kwargs=dict(options), local_files_only=True
-            )
-            if len(model.tokenizer) > len(model.tokenizer.all_special_tokens):
-                return model
-        except (OSError, ValueError, TypeError, AttributeError):
-            pass  # absent, or half downloaded
-        try:
-            return SentenceTransformer(name, device=chosen, model_kwargs=options)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"Could not load the model {name!r}: {str(error).splitlines()[0]} Check the name "
-                "and the network, or give a folder that holds the model with safetensors weights."
-            ) from error
+    def load(**where: Any) -> Any:
+        options = {"use_safetensors": True, "dtype": torch.float32}
+        return SentenceTransformer(name, device=chosen, model_kwargs=options, **where)
+
+    try:
+        return local_first(load, lambda model: model.tokenizer)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Could not load the model {name!r}: {str(error).splitlines()[0]} Check the name "
+            "and the network, or give a folder that holds the model with safetensors weights."
+        ) from error
 
 
 class Encoder(nn.Module):

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -12,6 +11,7 @@ import torch
 
 from mist.devices import choose_device
 from mist.errors import InputError
+from mist.loading import local_first
 from mist.packing import Layout, Packed
 from mist.progress import quiet_loading
 from mist.storage import fingerprint
@@ -164,18 +164,12 @@ def load_masked_model(name: str) -> tuple[Any, Any]:
         model = AutoModelForMaskedLM.from_pretrained(name, use_safetensors=True, **where)
         return AutoTokenizer.from_pretrained(name, **where), model.eval()
 
-    with quiet_loading():
-        # A model that is already here loads with no request, unless it is half downloaded.
-        with suppress(OSError, ValueError, TypeError, AttributeError):
-            tokenizer, model = load(local_files_only=True)
-            if len(tokenizer) > len(tokenizer.all_special_tokens):
-                return tokenizer, model
-        try:
-            return load()
-        except OSError as error:
-            raise InputError(
-                f"Could not load the augmenter {name!r}. Connect to huggingface.co once to get it."
-            ) from error
+    try:
+        return local_first(load, lambda loaded: loaded[0])
+    except OSError as error:
+        raise InputError(
+            f"Could not load the augmenter {name!r}. Connect to huggingface.co once to get it."
+        ) from error
 
 
 def _prediction_head(lm: Any) -> Any:

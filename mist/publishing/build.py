@@ -15,7 +15,7 @@ import nbformat
 import yaml
 
 from mist.errors import InputError, check_choice
-from mist.publishing.pairs import ipynb_of
+from mist.publishing.pairs import ipynb_of, is_stale
 from mist.publishing.repository import Repository, read_config
 from mist.publishing.slides import has_deck, write_deck
 from mist.settings import PROFILES
@@ -71,8 +71,7 @@ def _copy_pages(root: Path, source: Path, theme_options: dict[str, Any]) -> None
 def _notebooks_of(sources: dict[str, Path], repository: Repository) -> dict[str, str]:
     """The book is made from the `.py` sources, whatever a reader has saved in the `.ipynb` files."""
     texts = {name: ipynb_of(source, repository) for name, source in sources.items()}
-    pairs = {name: source.with_suffix(".ipynb") for name, source in sources.items()}
-    if stale := [n for n, p in pairs.items() if not p.exists() or p.read_text("utf-8") != texts[n]]:
+    if stale := [name for name, source in sources.items() if is_stale(source, texts[name])]:
         print(
             f"These notebooks differ from their .py, or have another address: {', '.join(stale)}. "
             "Colab opens the committed ones, so run `make notebooks` before you publish.",

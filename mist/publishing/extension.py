@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mist.cli import COMMANDS
-from mist.publishing.slides import has_deck
+from mist.publishing.slides import has_deck, plot_scripts
 
 # Copied from the installed packages, so that a page asks no other host for anything.
 LIBRARIES = {
@@ -41,9 +41,8 @@ def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tr
     context["script_files"][:] = [
         script for script in context["script_files"] if "thebe" not in str(vars(script)).lower()
     ]
-    if "mist-plot" in context.get("body", ""):  # Plotly is 5 MB, so no other page loads it.
-        for script in ("plotly.min.js", "plots.js"):
-            app.add_js_file(script, loading_method="defer")
+    for script in plot_scripts(context.get("body", "")):
+        app.add_js_file(script, loading_method="defer")
     buttons = context["header_buttons"]
     if page == "index":  # It stands at the top of the site, and in the repository it does not.
         for button in (inner for group in buttons for inner in group.get("buttons", [])):

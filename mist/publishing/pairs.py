@@ -36,12 +36,18 @@ def ipynb_of(source: Path, repository: Repository) -> str:
     return nbformat.writes(notebook) + "\n"
 
 
+def is_stale(source: Path, text: str) -> bool:
+    """Whether the notebook paired with `source` is absent, or holds something other than `text`."""
+    path = source.with_suffix(".ipynb")
+    return not path.exists() or path.read_text("utf-8") != text
+
+
 def write_pairs(root: Path) -> list[Path]:
     """Write the notebooks that differ from their sources, and return them."""
     repository, written = Repository.of(root), []
     for source in sorted((root / "notebooks").glob("*.py")):
         text, path = ipynb_of(source, repository), source.with_suffix(".ipynb")
-        if not path.exists() or path.read_text("utf-8") != text:
+        if is_stale(source, text):
             with atomic(path) as partial:
                 partial.write_text(text, encoding="utf-8")
             written.append(path)

@@ -44,6 +44,11 @@ def has_deck(page: str) -> bool:
     return page.startswith("notebooks/") and page != "notebooks/index"
 
 
+def plot_scripts(html: str) -> tuple[str, ...]:
+    """The scripts that draw a page's or a deck's plots. Plotly is 5 MB, so only those load it."""
+    return ("plotly.min.js", "plots.js") if "mist-plot" in html else ()
+
+
 def _math(tex: str, display: bool) -> str:
     return rf"\[{escape(tex)}\]" if display else rf"\({escape(tex)}\)"
 
@@ -140,7 +145,7 @@ def write_deck(executed: Path, folder: Path) -> None:
     """Write `folder/NAME.html`, which takes its scripts from the book's `_static`."""
     slides = slides_of(nbformat.read(executed, 4))
     sections = "\n".join(slide.html() for slide in slides)
-    scripts = ("plotly.min.js", "plots.js") if "mist-plot" in sections else ()
+    scripts = plot_scripts(sections)
     html = Template(_TEMPLATE.read_text("utf-8")).substitute(
         title=escape(slides[0].heading),
         name=executed.stem,
