@@ -33,6 +33,7 @@ sphinx:
     bibtex_reference_style: author_year
     default_role: literal
     napoleon_use_ivar: true
+    strip_signature_backslash: true # or `labels_` loses its underscore
     html_context: { default_mode: auto }
     html_static_path: [book/static]
     html_css_files: [mist.css]

@@ -10,7 +10,8 @@
 # # Can we beat MIST without training anything?
 #
 # This page presents our own recipe, `auto`, which is the default of `mist cluster`. It is drawn from
-# records. Rerunning one dataset takes a few minutes, most of them for the peers.
+# records. Rerunning one dataset takes a few minutes, most of them for the methods that we compare
+# it with, its *peers*.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", or the path of a labelled file
@@ -39,13 +40,14 @@ check_parameters(globals(), *RUN)
 # MIST's clustering term mends that by shrinking each class towards a point. A text's nearest
 # neighbours can do the same shrinking in seconds.
 #
-# 1. **Embed** each text with all-MiniLM-L6-v2, and centre the vectors.
+# 1. **Embed** each text with all-MiniLM-L6-v2, up to 128 tokens of it, and centre the vectors.
 # 2. **Add the words.** Append 256 main directions of TF-IDF. Word counts need many texts, so their
-#    weight grows with the number of texts for each cluster, up to 1,000.
+#    weight grows until the clusters average 1,000 texts.
 # 3. **Smooth.** Average each text with its ten nearest neighbours, three times over.
-# 4. **Cluster** by k-means, started from Ward's clusters. If even k-means finds uneven sizes, the
-#    classes are uneven, and average linkage takes over. With ten clusters or fewer, linkage also
-#    takes over if it has the higher modularity on the neighbour graph.
+# 4. **Cluster** by k-means, started from Ward's clusters. k-means favours equal sizes, so if its
+#    clusters are still very unequal, *average linkage* takes over: it keeps merging the two clusters
+#    that are most alike on average. With ten clusters or fewer, linkage also takes over if it has the
+#    higher *modularity*, which measures how well clusters keep neighbours together.
 
 # %% tags=["remove-input"]
 show_figure(
@@ -67,8 +69,8 @@ show_source(graph.smooth, recipe.partition)
 #
 # The held-out sets are not wholly unseen. Two of them hold the same stories as GoogleNews-T. And an
 # earlier prototype, which gave us steps 2 and 3, had been scored on all eight. From it we knew that
-# linkage suits SearchSnippets, and that is why step 4 has its last sentence, which changes no result
-# on the development sets.
+# linkage suits SearchSnippets, and that is why step 4 has its last sentence. It changes no result on
+# the development sets, and it failed at its purpose: SearchSnippets gets k-means all the same.
 #
 # These leads did no better on the development sets, and were dropped: weighting words by how well
 # neighbours share them; weighted or mutual edges; building the graph again after smoothing; Louvain
@@ -96,12 +98,14 @@ for metric in ("acc", "nmi"):
 
 # %% tags=["hide-input"]
 show_table(beyond.parts_table(results), "ACC with one seed.", "beyond-parts")
+beyond.say_parts(results)
 
 # %% [markdown]
 # ## Against its peers
 #
-# All get the same sentence vectors and the true k. BERTopic has its default settings, and is told to
-# reduce its topics to k. Its outliers go to their nearest topic, so that none counts as wrong.
+# All get the same sentence vectors and the true k. BERTopic, a popular library for this job, maps the
+# vectors to five dimensions with UMAP and looks for dense regions. It has its default settings, and is
+# told to reduce its topics to k. Its outliers go to their nearest topic, so that none counts as wrong.
 # "UMAP + k-means" is also what BERTopic does when it is given k-means as its cluster model.
 
 # %% tags=["hide-input"]
@@ -126,6 +130,7 @@ beyond.show_race()
 
 # %% tags=["hide-input"]
 show_table(beyond.encoder_table(results), "ACC in percent.", "beyond-encoder")
+beyond.say_encoder(results)
 
 # %% [markdown]
 # ## When k is not known
@@ -155,7 +160,8 @@ beyond.show_growth()
 # ## The answer
 
 # %% tags=["remove-input"]
-beyond.say_result(results)
+beyond.say_headline(results)
+beyond.say_weak_spots(results)
 
 # %% [markdown]
 # The recipe only sharpens what the encoder already sees. Where a text's neighbours are often of
@@ -163,12 +169,12 @@ beyond.say_result(results)
 #
 # ## Exercises
 #
-# **Exercise 1.** Work out the evenness of ten equal clusters, and of ten whose sizes fall as 1, 1/2,
-# 1/3 and so on. Which final step would each get?
+# **Exercise 1.** Work out the evenness of twenty equal clusters, and of twenty whose sizes fall as 1,
+# 1/2, 1/3 and so on. Which final step would each get?
 
 # %% tags=["hide-cell", "solution"]
-for name, sizes in {"equal": np.full(10, 100), "falling": 1000 // np.arange(1, 11)}.items():
-    value = graph.evenness(np.repeat(range(10), sizes))
+for name, sizes in {"equal": np.full(20, 100), "falling": 1000 // np.arange(1, 21)}.items():
+    value = graph.evenness(np.repeat(range(20), sizes))
     say(f"{name}: {value:.2f}, so {'linkage' if value < graph.UNEVEN else 'k-means'}.")
 
 # %% [markdown]

@@ -45,7 +45,7 @@ check_parameters(globals(), "dataset", "rerun")
 #
 # ## Table 2
 
-# %%
+# %% tags=["hide-input"]
 pairs = {name_of(name): facts.facts_job(name).get(rerun=rerun) for name in expand(dataset)}
 found = {name: stored for name, (stored, _) in pairs.items() if stored}
 fresh = {name: again for name, (_, again) in pairs.items() if again}
@@ -73,15 +73,15 @@ if found:
 # %% [markdown]
 # ## How much of a text does the encoder see?
 #
-# The authors' code cuts every text at 32 tokens, the two special ones included, and so do we. The
-# paper does not mention it. It matters twice: the rest of a text is lost, and the weight λ of
+# The authors' code cuts every text at 32 tokens, the two special ones included, and so do our reruns.
+# The paper does not mention it. It matters twice: the rest of a text is lost, and the weight λ of
 # [the token-level term](objectives.ipynb) is set by the length that remains.
 
 # %% tags=["hide-input"]
 if found:
     show_figure(
         maps.text_lengths(found),
-        "Tokens in a text, by the small encoder's tokenizer. All right of the dotted line is cut.",
+        "Tokens in a text, by the small encoder's tokenizer. Those past the dotted line are cut.",
         "For each dataset, a histogram of the number of tokens in a text.",
     )
     show_table(shapes, "Class sizes, repeats and lengths. Mean tokens are after the cut.", "shapes")

@@ -55,7 +55,7 @@ check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "rerun")
 # The file gives religion and language as codes, which we turn back into words. Many names are
 # hyphenated and a few are misspelt, so GloVe has no vector for them.
 
-# %%
+# %% tags=["hide-input"]
 choice = flags.choose_k(glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds, rerun=rerun)
 tables.tabulate(choice, tables.repairs, "Names that are not in GloVe, and the words we use.")
 
@@ -76,7 +76,7 @@ if record := choice.latest:
 # We also need to know what *no* structure looks like. So we shuffle each column on its own, which
 # keeps its values and breaks its ties to the others, and treat that table in the same way.
 
-# %%
+# %% tags=["hide-input"]
 tables.draw(
     choice,
     plots.elbow,
@@ -91,7 +91,8 @@ if record := choice.latest:
         f"Over the range that the authors' code plots, the elbow of Flags is at "
         f"{flags.tally(real)}. That of the shuffled table is at {flags.tally(shuffled)}. The range "
         f"has a say too: stop Flags' curve at k = 9, and the elbow is at "
-        f"{flags.tally(flags.votes(record, up_to=9)['elbow'])}."
+        f"{flags.tally(flags.votes(record, up_to=9)['elbow'])}. An elbow that a shuffled table "
+        "shares is no sign of clusters."
     )
 
 # %% [markdown]
@@ -105,7 +106,7 @@ if record := choice.latest:
 # which is near 1 deep inside a cluster, and negative for a country that fits better next door.
 # The paper prefers $k = 4$ because its plot has even clusters and no negative values.
 
-# %%
+# %% tags=["hide-input"]
 tables.draw(
     choice,
     plots.silhouette_plots,
@@ -116,6 +117,14 @@ tables.tabulate(
     choice, tables.choice_of_k, "Mean ± standard deviation over seeds.", name="flags-silhouettes"
 )
 
+# %% tags=["remove-input"]
+if record := choice.latest:
+    negative = pd.Series(np.mean([r["negative"] for r in record["flags"]], 0), flags.SILHOUETTE_KS)
+    say(
+        f"At k = 4 we find {negative[4]:.1f} negative values on average. The fewest are at "
+        f"k = {negative.idxmin()}, and the most at k = {negative.idxmax()}."
+    )
+
 # %% [markdown]
 # ### Silhouettes in t-SNE's own space
 #
@@ -123,7 +132,7 @@ tables.tabulate(
 # grades t-SNE's drawing along with the data. So we measure the same clusters again on the
 # features that went into t-SNE.
 
-# %%
+# %% tags=["hide-input"]
 tables.draw(
     choice,
     plots.mean_silhouettes,
@@ -140,7 +149,8 @@ if record := choice.latest:
     say(
         f"At k = 4 the mean silhouette is {on_map:.2f} on the map and {on_features:.2f} on the "
         f"features. The shuffled table, whose columns have nothing to do with one another, gets "
-        f"{no_ties:.2f} on its map. That, and not zero, is the figure to beat."
+        f"{no_ties:.2f} on its map. So the real table earns only {on_map - no_ties:.2f} of the "
+        f"{on_map:.2f}."
     )
 
 # %% [markdown]
@@ -150,7 +160,7 @@ if record := choice.latest:
 # thousands of square kilometres, appended as it is. k-means adds up squared differences, so the
 # column with the largest numbers decides. We add area to the six columns, unscaled and scaled.
 
-# %%
+# %% tags=["hide-input"]
 scaling = flags.scaling(glove_dim=glove_dim, rerun=rerun)
 tables.tabulate(
     scaling,
@@ -172,7 +182,7 @@ if record := scaling.latest:
 # %% [markdown]
 # ## Figure 12: the clusters
 
-# %%
+# %% tags=["hide-input"]
 figure12 = flags.figure12(glove_dim=glove_dim, tsne_dims=tsne_dims, k=k, rerun=rerun)
 tables.draw(
     figure12,
@@ -196,7 +206,7 @@ tables.draw(
 # the target. The methods and scores are [those used on Zoo](zoo.ipynb), but here the attributes
 # are words too, so "names + attributes" gives every column its vectors.
 
-# %%
+# %% tags=["hide-input"]
 scored = flags.evaluation(glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds, rerun=rerun)
 for target in flags.TARGETS:
     tables.tabulate(

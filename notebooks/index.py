@@ -15,7 +15,7 @@ profile = "laptop"  # whose records: "laptop" or "paper"
 # %% tags=["remove-input"]
 import pandas as pd
 
-from mist.categorical.verdicts import verdicts as table_verdicts
+from mist.categorical import verdicts as for_tables
 from mist.experiments import recipes
 from mist.experiments.parameters import check_parameters
 from mist.experiments.published import published
@@ -25,17 +25,18 @@ from mist.figures import beyond, front
 from mist.figures.page import say, show_figure
 
 check_parameters(globals(), "profile")
-texts, tables, recipe = verdicts(profile), table_verdicts(), recipes.collect(train=False)
+texts, tables, recipe = verdicts(profile), for_tables.verdicts(), recipes.collect(train=False)
 model = "the paper's model" if profile == "paper" else "a smaller model"
 say(
-    f"- **MIST** (ACL 2024) claims that fine-tuning an encoder with no labels beats earlier ways to "
-    f"cluster short texts. We test {len(texts)} claims on {model}: **{front.tally(texts)}**.\n"
+    f"- **MIST** (ACL 2024) claims that fine-tuning an encoder with no labels clusters short "
+    f"texts better. We test {len(texts)} of its claims on {model}: **{front.tally(texts)}**.\n"
     f"- **Context-Aware Clustering** (2017) claims that word vectors cluster a table better than "
     f"plain k-means. On Flags that {front.phrase(tables.verdict[1])}, and on Zoo it "
-    f"{front.phrase(tables.verdict[0])}. Of {len(tables)} claims, **{front.tally(tables)}**.\n"
-    f"- **We add** a recipe that trains nothing. Its mean accuracy is "
-    f"**{beyond.mean_of(recipe, 'auto'):.1f}%** in seconds on a CPU, where MIST published "
-    f"{published(1).MIST.mean():.1f}% with an older encoder and about an hour on a GPU."
+    f"{front.phrase(tables.verdict[0])} at best. {for_tables.authors_steps_on_zoo()} Of "
+    f"{len(tables)} claims, **{front.tally(tables)}**.\n"
+    f"- **We add** a recipe that trains nothing and needs no GPU. Its mean accuracy is "
+    f"**{beyond.mean_of(recipe, 'auto'):.1f}%**, where MIST published "
+    f"{published(1).MIST.mean():.1f}%. It has a newer encoder, and was developed on four of these sets."
 )
 runs = collect("main", profile=profile, train=False).table
 show_figure(

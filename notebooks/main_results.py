@@ -41,7 +41,12 @@ check_parameters(globals(), *RUN)
 # - **SCCL-Multi** is the same training, followed by k-means.
 # - **MIST** trains with [its own objectives](objectives.ipynb), followed by k-means.
 #
-# Every score is that of the last step. Labels never choose a step or a seed.
+# Every score is that of the last step. The number of steps was chosen once, with the other settings.
+# Labels never pick a step or a seed for a single run.
+#
+# *Untrained* is MIST at step 0, so its vectors keep their lengths and its texts are cut at 32 tokens.
+# [Our recipe's chapter](beyond.ipynb) runs k-means on vectors of length one and on whole texts. That
+# is the stronger baseline on most datasets, and the answer below counts it too.
 #
 # The `laptop` profile trains one layer of a model a fifth the size of the paper's, so it tests the
 # paper's ideas and is not the paper's experiment. Its encoder was pretrained on StackExchange and on
@@ -79,8 +84,8 @@ if dataset == "all":
 # ## Is the difference significant?
 #
 # The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test at
-# 0.05. The test's ε bounds how far MIST's scores are from being higher throughout: 0 is a clean win,
-# and under 0.5 counts as significant. It needs three seeds or more.
+# 0.05. The test's ε is 0 if MIST's scores are higher throughout, and 1 if they are lower throughout.
+# Under 0.5 counts as significant. It needs three seeds or more.
 
 # %% tags=["hide-input"]
 show_table(scores.significance_table(results), "MIST against SCCL.", "table1-aso", digits=2)
@@ -94,6 +99,7 @@ show_table(scores.significance_table(results), "MIST against SCCL.", "table1-aso
 for metric in ("acc", "nmi"):
     quoted = scores.quoted_table(results.datasets, metric)
     show_table(quoted, f"{metric.upper()}, quoted and not rerun.", f"table1-quoted-{metric}")
+findings.say_quoted()
 
 # %% [markdown]
 # ## Where does MIST go wrong?
@@ -111,6 +117,7 @@ findings.show_confusions(results)
 scores.say_change(results, "MIST", "Untrained")
 for rival in ("sccl", "sccl-multi"):
     scores.say_change(results, "mist", rival, by="method")
+findings.say_unit_baseline(results)
 findings.say_target(results)
 
 # %% [markdown]

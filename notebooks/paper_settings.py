@@ -57,7 +57,7 @@ exact.say_baseline_gaps(baseline)
 # MIST on Tweet with all layers, batch 256, the paper's rates, the authors' augmented texts and the
 # loss weights of their code, scored every 50 steps. The same with all-MiniLM-L6-v2 comes first, as a
 # cheaper check of the all-layer path. The authors' log does not name its dataset: we take it to be
-# Tweet from its scores.
+# Tweet from its scores. Their other logs that look like Tweet's end lower, at 87.9 to 89.5.
 
 # %%
 train = long_runs or profile == "smoke"

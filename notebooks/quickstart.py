@@ -132,6 +132,7 @@ say(
 # %% tags=["hide-cell", "solution"]
 mine = ["still sitting in the dark with a candle", "how high is the water by the bridge"]
 show_table(summary.loc[trained[0].predict(mine)].assign(post=mine), "Where they land.")
+say("A post that only hints at its topic, as the first does, can land in the wrong cluster.")
 
 # %% [markdown]
 # **Exercise 2.** Which topic is spread over the most clusters, and why might k-means do that to it?

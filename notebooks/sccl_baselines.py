@@ -50,8 +50,6 @@ for method, title in (("sccl", "SCCL"), ("sccl-multi", "SCCL-Multi")):
         show_table(table, f"{title}, {metric.upper()} in percent.", f"table5-{method}-{metric}")
 
 # %% [markdown]
-# Two published cells repeat their ACC as their NMI (38.40 and 71.80), which looks like a slip.
-#
 # ## SCCL at its best, beside MIST
 
 # %% tags=["hide-input"]
@@ -73,24 +71,29 @@ if len(results.table):
     )
 lead = (summary["MIST, last step"] - summary["SCCL, best step"]).dropna()
 if len(lead):
-    say(
-        f"MIST's mean is above SCCL's best on {(lead > 0).sum()} of {len(lead)} datasets so far run."
-    )
+    say(f"MIST's mean is above SCCL's best on {(lead > 0).sum()} of {len(lead)} datasets.")
+own, theirs = published(5)["SCCL (in the reference paper)"].mean(), published(1)["MIST"].mean()
+rerun_by_them = published(1)[["SCCL", "SCCL-Multi"]].mean().max()
+say(
+    f"Table 5 also quotes SCCL's own paper, with a mean ACC of {own:.1f}. By that row the published "
+    f"MIST leads by {theirs - own:.1f} points, where Table 1 has it {theirs - rerun_by_them:.1f} ahead "
+    "of the better SCCL variant."
+)
 
 # %% [markdown]
 # This is claim (i) among [the verdicts](verdicts.ipynb), which also weigh the spread of the seeds.
 #
 # ## Exercises
 #
-# **Exercise 1.** Table 5 also quotes SCCL's own paper. How far is that row from MIST, on average?
+# **Exercise 1.** On which datasets does SCCL's own paper report more than MIST's does for MIST?
 
 # %% tags=["hide-cell", "solution"]
-own, theirs = published(5)["SCCL (in the reference paper)"].mean(), published(1)["MIST"].mean()
-say(f"As published, SCCL's own mean ACC is {own:.1f} and MIST's is {theirs:.1f}.")
+ahead = (published(5)["SCCL (in the reference paper)"] - published(1)["MIST"]).sort_values()
+show_table(ahead[ahead > 0].to_frame("SCCL's lead in ACC"), "Both figures are published ones.")
 
 # %% [markdown]
-# **Exercise 2.** Take 36 scores that differ only by noise, with a standard deviation of 1. How much
-# does picking the best of them add?
+# **Exercise 2.** Nine augmenters at four trained steps give 36 scores. Suppose that they differ only by
+# noise, with a standard deviation of 1. How much does picking the best of them add?
 
 # %% tags=["hide-cell", "solution"]
 import numpy as np

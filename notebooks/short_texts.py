@@ -79,8 +79,8 @@ show_table(
 # ## Averaging word vectors
 #
 # A **word vector** is learnt from a large corpus, so that words which keep the same company lie close
-# together. Average a text's word vectors, and "outage" can meet "blackout". We take the table at the
-# foot of the encoder below, which saves a download. [GloVe](word_map.ipynb) is another such table.
+# together. Average a text's word vectors, and "outage" can meet "blackout". We borrow the word vectors
+# that the next section's encoder starts from. [GloVe](word_map.ipynb) is another set of them.
 
 
 # %%
@@ -176,6 +176,10 @@ four = ["the dog bit the man", "the man bit the dog", "the lights went out", "a 
 cosines = {name: (found := method(four)) @ found.T for name, method in methods.items()}
 table = {name: {"dog, man": c[0, 1], "lights, power": c[2, 3]} for name, c in cosines.items()}
 show_table(pd.DataFrame(table), "Cosines: 1 is the same vector, and 0 is unrelated.", digits=2)
+say(
+    "TF-IDF and the average ignore order, so only the encoder can tell the first pair apart, and it "
+    "barely does. TF-IDF cannot link the second pair, which shares no word. Both learnt kinds can."
+)
 
 # %% [markdown]
 # **Exercise 2.** How often is a text's nearest neighbour on its own topic? Compare that with ACC. Is

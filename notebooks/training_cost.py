@@ -37,7 +37,7 @@ check_parameters(globals(), *RUN)
 # %% [markdown]
 # ## Minutes for a run
 #
-# These are the runs' own clocks, mostly on one core beside other work, so they are a rough cost.
+# These are the runs' own clocks, mostly on one of two cores beside other work, so they are a rough cost.
 
 # %%
 results = collect("main", dataset, profile, seeds, first_seed, device, rerun)
@@ -49,9 +49,9 @@ show_table(hours, "As published: hours on a V100 GPU, over the eight datasets.",
 # %% [markdown]
 # ## Score against step
 #
-# MIST has no rule for stopping. In the authors' logs, step 1,200 is near a peak, and scores fall
-# after it. Our curves are scored with the labels for this plot alone: a run always ends at its last
-# step.
+# MIST has no rule for stopping. In the authors' logs, step 1,200 is near a peak, and most scores fall
+# after it. On StackOverflow those logs end below where they start: 77.8 against 81.4. Our curves are
+# scored with the labels for this plot alone: a run always ends at its last step.
 
 # %% tags=["hide-input"]
 if (results.table.steps > 0).any():
@@ -80,8 +80,8 @@ else:
 # 3. **A term of weight zero is skipped**, and where the hardware multiplies 16-bit numbers, a step
 #    uses them.
 #
-# The plain step below trains the same layer on the same batch with transformers' own forward pass.
-# The tests hold the two to the same loss and the same gradients.
+# The padded steps below train the same layer on the same batch with transformers' own forward pass.
+# The tests hold both ways to the same loss and the same gradients.
 
 # %% tags=["hide-input"]
 costs.show_step_benchmark("step")
@@ -105,6 +105,9 @@ costs.say_precisions()
 costs.show_augment_benchmark()
 
 # %% [markdown]
+# nlpaug rounds the number of words up, so on texts as short as these its 20% comes to more. The
+# authors' files stay nearer the rate. [Augmenters](augmenter_grid.ipynb) tests whether that matters.
+#
 # ## How the laptop profile was chosen
 #
 # One setting serves all datasets. It was chosen in two rounds by the labels' scores, and then frozen.
@@ -118,8 +121,9 @@ costs.say_first_round()
 # larger batches, more steps, the vectors' length and the rates. Scores rise and then fall, as in the
 # authors' logs, and the datasets peak at different steps. Slower centroids put off the fall. Longer
 # vectors helped GoogleNews-S and hurt Tweet, so we took a length between. Two layers looked better with
-# one seed and no better with another, and the rest made no clear difference. SCCL had both rounds too,
-# with fewer trials in the second.
+# one seed and no better with another, and the rest made no clear difference. SCCL had both rounds too.
+# In its second, on Tweet, StackOverflow and GoogleNews-T, rates that helped one dataset hurt another,
+# so it kept those of its first.
 #
 # Below are the recorded trials, with the steps that each passed on its way, since their number was
 # part of the choice. Four of MIST's in the first round left no record.

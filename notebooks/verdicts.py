@@ -10,16 +10,17 @@
 # # What holds up?
 #
 # Each claim of the two papers gets a verdict here. It is computed from the records, by a rule that was
-# written down before the sweep. This page trains nothing.
+# written down before the runs. This page trains nothing. Scores are in percent, and **ACC** is the
+# share of items in the right cluster. [The glossary](../book/glossary.md) has the other terms.
 
 # %% tags=["parameters"]
 profile = "laptop"  # whose records judge MIST's claims: "laptop" or "paper"
 
 # %% tags=["remove-input"]
-from mist.categorical.verdicts import verdicts as table_verdicts
+from mist.categorical import verdicts as for_tables
 from mist.experiments import recipes
 from mist.experiments.parameters import check_parameters
-from mist.experiments.verdicts import RULE, Score, judge, verdicts, versus
+from mist.experiments.verdicts import NOT_RUN, RULE, Score, judge, verdicts, versus
 from mist.figures import beyond
 from mist.figures.findings import say_verdicts
 from mist.figures.page import say, show_gap
@@ -28,6 +29,12 @@ check_parameters(globals(), "profile")
 
 # %% [markdown]
 # ## MIST
+#
+# MIST fine-tunes a sentence encoder on the texts that are to be clustered, with no labels, and then
+# runs k-means. An *augmenter* makes a slightly changed copy of each text. A *mutual information term*
+# draws a text towards its copy and, in its *token term*, towards its own words. A *clustering term*
+# draws it towards the nearest centroid. SCCL is the earlier method that MIST builds on, and the only
+# one that its authors rerun, as we do.
 
 # %% tags=["remove-input"]
 if profile != "paper":
@@ -36,18 +43,18 @@ if profile != "paper":
         "one layer trained. A claim that fails here may still hold for the paper's model."
     )
 ours = verdicts(profile)
-if ours.measured.str.startswith("Not run yet").any():
+if (ours.verdict == NOT_RUN).any():
     show_gap("Some claims lack runs, and have no verdict yet.", f"mist sweep --profile {profile}")
 say_verdicts(ours.rename(index="({})".format), "verdicts-mist")
 
 # %% [markdown]
 # The evidence is in [the main results](main_results.ipynb) for (a),
 # [the token-level term](lambda_ablation.ipynb) for (b), (c) and (h),
-# [the clustering term](eta_sweep.ipynb) for (d), [the augmenters](augmenter_grid.ipynb) for (e) and
-# (f), and [SCCL at its best](sccl_baselines.ipynb) for (i). Claims (b) and (h) are judged only on the
-# datasets where λ is above 0, and (e), (f) and (i) on four of the eight. Claim (d) has two parts:
-# the drop on most datasets, and the mean's rise at every step up to η = 2, which holds only in part if
-# η = 3 or 4 then wins against η = 2.
+# [the clustering term](eta_sweep.ipynb) for (d), all three for (g),
+# [the augmenters](augmenter_grid.ipynb) for (e) and (f), and [SCCL at its best](sccl_baselines.ipynb)
+# for (i). Claims (b) and (h) are judged only on the datasets where λ is above 0, and (e), (f) and (i)
+# on four of the eight. Claim (d) has two parts: the drop on most datasets, and the mean's rise from
+# η = 0 to 1 and from 1 to 2. If η = 3 or 4 beats 2, the second holds only in part.
 #
 # ### The rule
 
@@ -57,26 +64,39 @@ say(RULE)
 # %% [markdown]
 # ## Context-aware clustering
 #
-# The paper gives no scores, so we supply them in [Zoo](zoo.ipynb) and [Flags](flags.ipynb). Each claim
-# has its own rule. One setting changed after the first runs: some t-SNE maps had collapsed to a point,
-# so we turned off early exaggeration on small tables, judging by KL alone. That moved (1) from "does not
-# hold" to its present verdict, and (6) from "holds in part".
+# This method gives each word in a table its word vector, maps the rows to a few dimensions with t-SNE,
+# and runs k-means. The paper gives no scores, so we supply them in [Zoo](zoo.ipynb) and
+# [Flags](flags.ipynb).
 
 # %% tags=["remove-input"]
-theirs = table_verdicts()
+theirs = for_tables.verdicts()
 say_verdicts(theirs.set_axis([f"({i + 1})" for i in range(len(theirs))]), "verdicts-tables")
+
+# %% [markdown]
+# ### The rule for tables
+
+# %% tags=["remove-input"]
+say(for_tables.RULE)
+
+# %% [markdown]
+# This margin is wider than the one for MIST. Each was fixed before its runs, so we keep both, but by
+# MIST's margin claim (1) would not hold.
+#
+# One setting changed after the first runs. Some t-SNE maps had collapsed to a point, so on small tables
+# we turned off its opening phase, early exaggeration, judging by t-SNE's own loss alone. That moved (1)
+# from "does not hold" to its present verdict, and (6) from "holds in part".
 
 # %% [markdown]
 # ## Our own recipe
 
 # %% tags=["remove-input"]
-beyond.say_result(recipes.collect(train=False))
+beyond.say_headline(recipes.collect(train=False))
 
 # %% [markdown]
 # Its limits: it uses a newer encoder than the paper, whose pretraining may flatter StackOverflow and
 # Biomedical; it was developed on four of the eight datasets, from a prototype that had seen all eight;
 # and like every method here it is given the true number of clusters.
-# [A recipe with no training](beyond.ipynb) takes up each of these.
+# [The recipe's chapter](beyond.ipynb) has the rest.
 #
 # ## Exercises
 #

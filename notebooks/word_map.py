@@ -74,7 +74,7 @@ check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "word", "rer
 # Gaussian is widened until $2^H$ equals it, where $H$ is the entropy of its shares in bits. Here
 # are the same words, a dozen from each of five themes, at four perplexities.
 
-# %%
+# %% tags=["hide-input"]
 lesson = word_map.perplexities(glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds, rerun=rerun)
 tables.draw(
     lesson,
@@ -97,11 +97,10 @@ if record := lesson.latest:
 # ## The paper's Figure 8
 #
 # The paper maps the most frequent words at each of GloVe's four sizes, and zooms in. We take
-# words of two letters or more, which leaves out numbers and punctuation. Our records were made
-# with the 50- and 100-dimensional vectors only: the other two sizes were not to be had, and each
-# has the command that adds it.
+# words of two letters or more, which leaves out numbers and punctuation. We had only the 50- and
+# 100-dimensional vectors. The commands below download GloVe, and add the other two sizes.
 
-# %%
+# %% tags=["hide-input"]
 maps = {}
 for size in SIZES:
     if size in (50, 100, glove_dim):
@@ -138,7 +137,7 @@ if shares:
 # %% tags=["remove-input"]
 show_source(jaccard)
 
-# %%
+# %% tags=["hide-input"]
 measures = word_map.measures(glove_dim=glove_dim, k=k, rerun=rerun)
 tables.tabulate(
     measures, tables.nearest_words, "The nearest among the frequent words, nearest first."

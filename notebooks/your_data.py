@@ -109,7 +109,7 @@ show_table(cluster_table(estimator.clusters_), "The clusters, largest first.")
 # text is the one nearest to the cluster's centre. If the two do not suggest one name, the cluster
 # probably mixes topics, and a larger `k` may part them.
 
-# %%
+# %% tags=["hide-input"]
 show_figure(
     cluster_map(estimator.embedding_, estimator.labels_),
     "Each mark is a text; colour and shape give its cluster. Close marks are similar; long "

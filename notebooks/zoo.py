@@ -17,8 +17,9 @@
 #
 # UCI's Zoo table describes animals by name, by number of legs and by yes-or-no attributes such as
 # feathers and milk, and sorts them into seven types. Juneja and colleagues (2017) cluster it with
-# [word vectors and t-SNE](word_map.ipynb), and conclude that this is better than plain k-means.
-# They give no score. We redraw their table and figure, and then score the method.
+# [word vectors and t-SNE](word_map.ipynb), and call this better than plain k-means. They then say that
+# they cannot show it to be better, and give no score. We redraw their table and figure, and then score
+# the method.
 #
 # **To rerun:** about two minutes on one core. The first rerun also downloads GloVe (about
 # 860 MB), unless `MIST_DATA` holds a copy. Reading the stored results needs no data.
@@ -68,7 +69,7 @@ check_count("seeds", seeds, 1)
 #
 # [The manual](../book/tables.md) has the options, and lists where we depart from the paper.
 
-# %%
+# %% tags=["hide-input"]
 table1 = zoo.table1(glove_dim=glove_dim, seeds=min(seeds, 5), rerun=rerun)
 tables.tabulate(table1, tables.repairs, "Names that are not in GloVe, and the words we use.")
 
@@ -95,7 +96,7 @@ if record := table1.latest:
 # start in two ways. **scikit-learn's** settings are a learning rate of 50, and an opening phase
 # that exaggerates $P$ twelvefold. **Ours** are a rate of $n/48$ and no exaggeration.
 
-# %%
+# %% tags=["hide-input"]
 tables.tabulate(
     table1,
     tables.table1,
@@ -117,11 +118,11 @@ if record := table1.latest:
         for name, sizes in record["tsne"].items()
     }
     say(
-        f"At perplexity 30, which the authors' code also uses, the bound is {bound:.2f}. Of the "
-        f"{len(PUBLISHED_KL)} sizes, the published KL is above it at "
-        f"{sum(kl > bound for kl in PUBLISHED_KL.values())}, our mean with scikit-learn's "
-        f"settings at {above['scikit-learn']}, and with our own at {above['ours']}. "
-        "(The first count assumes that scikit-learn computed the KL in 2017 as it does now.) "
+        f"At perplexity 30, which the authors' code also uses, the bound is {bound:.2f}. "
+        f"{sum(kl > bound for kl in PUBLISHED_KL.values())} of the {len(PUBLISHED_KL)} published "
+        "values exceed it, so those maps had not converged, if scikit-learn computed the KL in 2017 "
+        f"as it does now. Of our means, {above['scikit-learn']} exceed it with scikit-learn's "
+        f"settings and {above['ours']} with ours. "
         "t-SNE returns a map whether it has converged or not, so look at the KL first."
     )
 
@@ -132,7 +133,7 @@ if record := table1.latest:
 # size, and a second t-SNE flattens the result for drawing. ACC is the percentage of animals in
 # the right cluster, once clusters are matched one to one with types.
 
-# %%
+# %% tags=["hide-input"]
 figure9 = zoo.figure9(glove_dim=glove_dim, tsne_dims=tsne_dims, k=k, rerun=rerun)
 tables.draw(
     figure9,
@@ -163,7 +164,7 @@ tables.draw(
 # where chance gets 0. Random labels and k-modes have no vectors to pass through t-SNE. A *win* is
 # a gap larger than the two standard deviations added together.
 
-# %%
+# %% tags=["hide-input"]
 scored = zoo.evaluation(glove_dim=glove_dim, tsne_dims=tsne_dims, k=k, seeds=seeds, rerun=rerun)
 tables.tabulate(
     scored,
@@ -182,17 +183,17 @@ tables.draw(
 # ## A class column that leaks
 #
 # The authors' code appends every column after the name, and the last of those is the type: the
-# answer is among the features. Here is what the leak does to three of the methods. The recipe
-# takes the type as a number, as their code does; the others take it as a code and as a word.
+# answer is among the features. Here is what the leak does to three of the methods. The authors'
+# recipe takes the type as a number, as their code does; the others take it as a code and as a word.
 
-# %%
+# %% tags=["hide-input"]
 tables.tabulate(scored, tables.leak, "Scores in percent, without and with the type as a feature.")
 
 # %% tags=["remove-input"]
 if record := scored.latest:
     both = {"with": record["leak"][RECIPE], "without": record["type"][RECIPE]}
     say(
-        f"The recipe with the leak, against without: {versus(both, 'with', 'without', 'nmi')}. "
+        f"Their recipe with the leak, against without: {versus(both, 'with', 'without', 'nmi')}. "
         "Whatever its size, a gain made this way could not be had on a table with no labels."
     )
 
@@ -203,12 +204,14 @@ if record := scored.latest:
 if record := scored.latest:
     results = record["type"]
     verdict = contest({"Zoo": results}, with_tsne(BOTH), ONE_HOT)[1]
-    meaning = ", since no gap is larger than the seeds' spread" if verdict == UNKNOWN else ""
+    meaning = ", since no gap is larger than the two spreads together" if verdict == UNKNOWN else ""
     say(
         f"The claim is that the method beats plain k-means. On Zoo, over all three scores, the "
         f"verdict is **{verdict}**{meaning}.\n\n"
         f"- Names + attributes through t-SNE, against one-hot k-means: "
         f"{versus(results, with_tsne(BOTH), ONE_HOT)}.\n"
+        f"- Names alone through t-SNE, against one-hot k-means: "
+        f"{versus(results, with_tsne(NAMES), ONE_HOT)}.\n"
         f"- The authors' recipe, against one-hot k-means: {versus(results, RECIPE, ONE_HOT)}.\n"
         f"- Adding the name, with no t-SNE on either side: {versus(results, BOTH, ONE_HOT)}.\n"
         f"- Names alone through t-SNE, against random labels: "

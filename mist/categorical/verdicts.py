@@ -1,9 +1,4 @@
-"""The paper's claims, judged from the stored records by rules that were fixed before the runs.
-
-A comparison is a win or a loss only if the two means differ by more than the two standard
-deviations over seeds added together. A claim holds if all its comparisons are wins, holds in part
-if some are, does not hold if none is and some are losses, and otherwise we cannot tell.
-"""
+"""The paper's claims, judged from the stored records by rules that were fixed before the runs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,16 +21,16 @@ from mist.categorical.studies.scoring import (
     with_tsne,
 )
 from mist.experiments.records import Record
+from mist.experiments.verdicts import FAILS, HOLDS, IN_PART, NOT_RUN, UNKNOWN
 
-HOLDS, IN_PART, FAILS, UNKNOWN = "holds", "holds in part", "does not hold", "cannot tell"
-MARGIN = "A win is a gap larger than the two standard deviations over seeds added together."
-ALL_WINS = (
-    "Holds if all are wins, and in part if some are. With no win, a loss means that it does not "
-    f"hold. {MARGIN}"
+RULE = (
+    "A **win** is a gap larger than the two standard deviations over seeds added together. A claim "
+    "holds if all its comparisons are wins, and in part if some are. With no win, a loss means that "
+    "it does not hold, and otherwise we cannot tell."
 )
 
 Finding = tuple[str, str]  # what was measured, and the verdict
-NO_RECORD: Finding = ("Not run yet.", UNKNOWN)
+NO_RECORD: Finding = ("It has no record.", NOT_RUN)
 
 
 def judge(outcomes: Sequence[int]) -> str:
@@ -52,46 +47,48 @@ def verdicts() -> pd.DataFrame:
     on_zoo = {"Zoo type": animals and animals["type"]}
     on_flags = {f"Flags {target}": countries and countries[target] for target in flags.TARGETS}
     method = with_tsne(BOTH)
-    beats = (
-        "Names with attributes through t-SNE against one-hot k-means, on ACC, NMI and ARI. "
-        + ALL_WINS
-    )
+    beats = "Names with attributes through t-SNE against one-hot k-means, on ACC, NMI and ARI."
+    better = "Better, it says, and then that it cannot show this. It gives no score (section 6)"
     measured, verdict = contest(on_zoo, method, ONE_HOT)
     if animals:
-        measured += f" The steps of the authors' code: {versus(animals['type'], RECIPE, ONE_HOT)}."
+        text, code = (versus(animals["type"], m, ONE_HOT) for m in (with_tsne(NAMES), RECIPE))
+        measured += (
+            f" That is the kindest reading of the method. Names alone, as in the paper's text: "
+            f"{text}. The steps of the authors' code: {code}."
+        )
     claims = [
         (
             "Context-aware clustering beats plain k-means on Zoo",
-            "Better, with no score given (section 6)",
+            better,
             beats,
             (measured, verdict),
         ),
         (
             "Context-aware clustering beats plain k-means on Flags",
-            "Better, with no score given (section 6)",
+            better,
             beats,
             contest(on_flags, method, ONE_HOT),
         ),
         (
             "The vector of a name says something about its row",
             "Word vectors bring context (sections 1 and 6)",
-            f"Names alone through t-SNE against random labels, on ACC, NMI and ARI. {ALL_WINS}",
+            "Names alone through t-SNE against random labels, on ACC, NMI and ARI.",
             contest(on_zoo | on_flags, with_tsne(NAMES), RANDOM),
         ),
         (
             "Reducing with t-SNE helps k-means",
             "The other dimensions would interfere (section 4.2)",
-            f"Names with attributes, with t-SNE against without, on ACC, NMI and ARI. {ALL_WINS}",
+            "Names with attributes, with t-SNE against without, on ACC, NMI and ARI.",
             contest(on_zoo | on_flags, method, BOTH),
         ),
         (
             "A t-SNE map with more dimensions loses less",
             "Less is lost than at 2 dimensions (section 5.1)",
-            f"Nearest neighbours kept at 10 dimensions against 2, with our settings. {MARGIN}",
+            "Nearest neighbours kept at 10 dimensions against 2, with our t-SNE settings.",
             _more_dimensions(table1) if table1 else NO_RECORD,
         ),
         (
-            "Table 1's t-SNE errors recur",
+            "The t-SNE errors of this paper's Table 1 recur",
             f"{min(PUBLISHED_KL.values()):.2f} to {max(PUBLISHED_KL.values()):.2f} (Table 1)",
             "Holds if at every size the published KL lies in our seeds' range, with our t-SNE "
             "settings or scikit-learn's; in part if it does at some sizes.",
@@ -122,10 +119,21 @@ def contest(tasks: dict[str, Any], first: str, second: str) -> Finding:
     return f"ACC: {accuracies}. Over the three scores: {counts}.", judge(outcomes)
 
 
+def authors_steps_on_zoo() -> str:
+    """A sentence on how the steps of the authors' code fare against plain k-means."""
+    if not (record := zoo.evaluation.stored().latest):
+        return ""
+    code, plain = (np.mean(record["type"][method]["acc"]) for method in (RECIPE, ONE_HOT))
+    return f"Its authors' own steps score {code:.0f}% there, and k-means {plain:.0f}%."
+
+
 def _more_dimensions(record: Record) -> Finding:
-    ten, two = (record["tsne"]["ours"][dims]["kept"] for dims in ("10", "2"))
-    measured = f"{mean_and_spread(ten)}% of neighbours kept against {mean_and_spread(two)}%."
-    return measured, judge([compare(ten, two)])
+    kept = {name: (r["10"]["kept"], r["2"]["kept"]) for name, r in record["tsne"].items()}
+    ours, theirs = (
+        " against ".join(map(mean_and_spread, kept[n])) for n in ("ours", "scikit-learn")
+    )
+    measured = f"Percent kept: {ours} with our settings, and {theirs} with scikit-learn's."
+    return measured, judge([compare(*kept["ours"])])
 
 
 def _errors_recur(record: Record) -> Finding:

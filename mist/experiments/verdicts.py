@@ -21,21 +21,22 @@ RULE = """\
    only if it wins against each, and loses if it loses against any.
 3. A claim about *most* cases **holds** if it wins more than half of them, and a claim about *every*
    case if it wins all. Otherwise it **holds in part** if it has more wins than losses, and **does
-   not hold** if it has losses and no more wins than that. With only ties, or with any of its runs
-   missing, we **cannot tell**.
+   not hold** if it has losses and no more wins than that. With only ties we **cannot tell**. A claim
+   that lacks any of its runs is not judged.
 4. A claim with several parts gets their verdict if they agree, and otherwise holds in part if one
    of them holds at least in part. If none does, it does not hold."""
 
 HOLDS, IN_PART, FAILS, UNKNOWN = "holds", "holds in part", "does not hold", "cannot tell"
+NOT_RUN = "not run yet"
 CLAIMS = {
     "a": "MIST beats the untrained encoder and both SCCL variants on most datasets",
-    "b": "Adaptive λ beats each fixed λ on most datasets",
-    "c": "Without the MI term, scores drop on every dataset",
-    "d": "Without the clustering term scores drop, and the mean rises with η up to 2",
-    "e": "BERT at 20% is the best augmenter overall",
-    "f": "An original and an augmented view beat two augmented views",
-    "g": "One setting serves all datasets",
-    "h": "On long texts MIST-tok and MIST-equal beat MIST-seq",
+    "b": "Setting the token term's weight λ by text length beats each fixed λ on most datasets",
+    "c": "Without the mutual information term, scores drop on every dataset",
+    "d": "Without the clustering term scores drop, and they rise with its weight η up to 2",
+    "e": "Letting BERT replace 20% of the words beats every other augmenter overall",
+    "f": "Comparing a text with its copy beats comparing two copies",
+    "g": "One setting serves every dataset",
+    "h": "On every set of long texts, more of the token term (λ = 1 or 0.5) beats none",
     "i": "MIST beats SCCL's best augmenter and best step on most datasets",
 }
 NEEDS = {
@@ -209,7 +210,7 @@ def verdicts(profile: str = "laptop") -> pd.DataFrame:
     for letter, claim in CLAIMS.items():
         lacking = {run.path for plan in NEEDS[letter] for run in results[plan].missing}
         if lacking:
-            verdict, measured = UNKNOWN, f"Not run yet: {len(lacking)} of its runs have no record."
+            verdict, measured = NOT_RUN, f"{len(lacking)} of its runs have no record."
         else:
             verdict, measured = getattr(_Judge(results), letter)()
         paper = _paper_reports()[letter]
@@ -227,10 +228,12 @@ def _paper_reports() -> dict[str, str]:
         "a": f"Ahead on {(rivals < one.MIST).sum()} of 8, with mean ACC {one.MIST.mean():.1f}.",
         "b": bars,
         "c": bars,
-        "d": f"Mean ACC {', '.join(f'{m:.1f}' for m in three.mean())} for η = 0, 1, 2.",
+        "d": f"Mean ACC {', '.join(f'{m:.1f}' for m in three.mean())} for η = 0, 1, 2. (For "
+        "the same setting, its Tables 3 and 4 differ from its Table 1 on four datasets.)",
         "e": f"Mean ACC {full['MIST w/ BERT 20%']:.1f}; the next best complete row, {full.iloc[1]:.1f}.",
         "f": "Stated in Appendix A.3, with no numbers.",
-        "g": f"Below the untrained encoder on {(one['SBERT (k-means)'] > one.MIST).sum()} of 8.",
+        "g": "Table 1 has one setting throughout, with which MIST is above the untrained encoder on "
+        f"{(one['SBERT (k-means)'] < one.MIST).sum()} of 8.",
         "h": bars,
         "i": f"Ahead on {(rerun < one.MIST).sum()} of 8.",
     }

@@ -74,7 +74,31 @@ def parts_table(results: Results) -> pd.DataFrame:
     }
     found["evenness"] = pd.Series({d: f"{choice['evenness']:.2f}" for d, choice in chosen.items()})
     found["chose"] = pd.Series({d: choice["final"] for d, choice in chosen.items()})
-    return found.fillna("").replace("kmeans", "k-means")
+    return found.fillna("").replace("kmeans", "k\u2011means")  # which does not wrap
+
+
+def say_parts(results: Results) -> None:
+    """Where leaving out each part costs over two points."""
+    first = results.table[results.table.seed == results.table.seed.min()]
+    wide = first.pivot(index="dataset", columns="variant", values="acc").reindex(columns=PARTS)
+    parts = {"The words add": "no words", "Smoothing adds": "no smoothing"}
+    sentences = []
+    for part, without in (parts | {"Linkage adds": "always k-means"}).items():
+        gain = (wide["auto"] - wide[without]).astype(float).sort_values(ascending=False)
+        if listed := ", ".join(map(title_of, gain.index[gain > 2])):
+            sentences.append(f"{part} over two points on {listed}.")
+    say(" ".join(sentences))
+
+
+def say_encoder(results: Results) -> None:
+    """The recipe's mean on either encoder, where it ran on both."""
+    ours, theirs = (mean_of(results, v, sets=SMALLEST) for v in ("auto", "auto, paper's encoder"))
+    if np.isfinite(ours + theirs):
+        say(
+            f"On these four the recipe has {theirs:.1f} with the paper's encoder and {ours:.1f} with "
+            f"ours, where MIST published {published(1).MIST[list(SMALLEST)].mean():.1f}. That leaves "
+            "StackOverflow and Biomedical untested, the two that our encoder's pretraining may flatter."
+        )
 
 
 def encoder_table(results: Results) -> pd.DataFrame:
@@ -166,7 +190,8 @@ def show_race() -> None:
         }
         show_table(
             pd.DataFrame(rows).T.rename(columns={"acc": "ACC", "nmi": "NMI"}),
-            f"From texts to clusters, with k given. BERTopic is not charged the "
+            f"From texts to clusters, with k given. BERTopic runs unseeded here, so that it can use "
+            f"every core, and its score varies from run to run. It is not charged the "
             f"{record['compile_seconds']:.0f} s that it takes to import and compile in each new "
             f"process. {method_of('peers', record)}",
         )
@@ -189,26 +214,34 @@ def show_growth() -> None:
             show_table(found.rename(index="{:,}".format), caption)
 
 
-def say_result(results: Results) -> None:
-    """The headline, with its weak spots."""
+def say_headline(results: Results) -> None:
+    """The recipe's mean over all eight benchmarks, and over those that it was not developed on."""
     ours, paper = mean_of(results, "auto"), published(1).MIST
-    if np.isnan(ours):
+    if not np.isnan(ours):
+        say(
+            f"With no training and no labels, the recipe's mean ACC over the eight benchmarks is "
+            f"**{ours:.1f}**, against {paper.mean():.1f} published for MIST and "
+            f"{mean_of(results, 'k-means'):.1f} for k-means on the same vectors. On the four held-out "
+            f"sets it has {mean_of(results, 'auto', sets=HELD_OUT):.1f}, against "
+            f"{paper[list(HELD_OUT)].mean():.1f} published for MIST."
+        )
+
+
+def say_weak_spots(results: Results) -> None:
+    """The headline beside our targets, and the datasets that it owes most and least to."""
+    if np.isnan(ours := mean_of(results, "auto")):
         return
     means = results.table.groupby(["variant", "dataset"]).acc.mean().astype(float)
-    gain, lead = (
-        (means["auto"] - means["k-means"]).rename(index=title_of),
-        (means["auto"] - paper).dropna(),
-    )
+    gain = (means["auto"] - means["k-means"]).rename(index=title_of)
+    lead = (means["auto"] - published(1).MIST).dropna()
     behind = ", ".join(f"{title_of(d)} ({gap:+.1f})" for d, gap in lead[lead < 0].items())
-    best = best_published().mean()
+    best, top = best_published().mean(), lead[list(HELD_OUT)].idxmax()
     say(
-        f"With no training and no labels, the recipe's mean ACC over the eight benchmarks is "
-        f"**{ours:.1f}**, against {paper.mean():.1f} published for MIST and "
-        f"{mean_of(results, 'k-means'):.1f} for k-means on the same vectors. That "
-        f"{'reaches' if ours >= best else 'falls short of'} our target of {best:.1f}, the mean of "
-        f"the best figure that the paper prints for each dataset, and "
-        f"{'reaches' if ours >= 85 else 'falls short of'} our aim of 85. On the four held-out sets it "
-        f"has {mean_of(results, 'auto', sets=HELD_OUT):.1f}, against {paper[list(HELD_OUT)].mean():.1f} "
-        f"published for MIST. Its smallest gain over k-means is {gain.min():+.1f} ({gain.idxmin()}). "
-        + (f"It is behind the published MIST on {behind}." if behind else "")
+        f"We set out to reach {best:.1f}, the mean of the best figure that the paper prints for each "
+        f"dataset, and hoped for 85. The recipe {'reaches' if ours >= best else 'misses'} the first "
+        f"and {'reaches' if ours >= 85 else 'misses'} the second. {title_of(top)} alone gives "
+        f"{lead[top] / len(HELD_OUT):.1f} points of the held-out lead, and there plain k-means on our "
+        f"encoder already has {means['k-means', top]:.1f}. The smallest gain over k-means is "
+        f"{gain.min():+.1f} ({gain.idxmin()}). "
+        + (f"The recipe is behind the published MIST on {behind}." if behind else "")
     )

@@ -20,7 +20,7 @@ def minutes_table(results: Results) -> pd.DataFrame:
     columns = {}
     for variant in ("MIST", "SCCL"):
         runs = results.table[results.table.variant == variant]
-        for title, field in (("steps", "training_seconds"), ("in all", "seconds")):
+        for title, field in (("training", "training_seconds"), ("in all", "seconds")):
             seconds = pd.Series([record[field] for record in runs.record], runs.dataset, float)
             columns[variant, title] = seconds.groupby(level=0).median().reindex(results.datasets)
     return (pd.DataFrame(columns) / 60).rename(index=title_of).rename_axis(None)

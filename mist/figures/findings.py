@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mist.datasets import BENCHMARKS
-from mist.experiments import facts
+from mist.experiments import facts, recipes
 from mist.experiments.data import title_of
-from mist.experiments.published import published
+from mist.experiments.published import QUOTED, published
 from mist.experiments.results import Results, collect
 from mist.figures import plots
 from mist.figures.page import say, show_figure, show_table
@@ -51,6 +51,28 @@ def say_target(results: Results) -> None:
             f"{len(means)}). That {'meets' if means.mean() >= TARGET else 'misses'} the target of "
             f"{TARGET:.0f} that we set for the laptop profile. The published mean, with the larger "
             f"model, is {published(1).MIST.mean():.1f}."
+        )
+
+
+def say_quoted() -> None:
+    """Where the paper's own table has an earlier method ahead of MIST."""
+    table = published(1)
+    ahead = table.index[table[list(QUOTED)].max(axis=1) > table.MIST]
+    say(
+        f"As published, one of these has a higher ACC than MIST on {len(ahead)} of the 8 datasets: "
+        f"{', '.join(map(title_of, ahead))}."
+    )
+
+
+def say_unit_baseline(results: Results) -> None:
+    """MIST beside k-means on vectors of length one, which is recorded with the recipe."""
+    plain = recipes.collect(train=False).table
+    both = results.table[results.table.method == "mist"], plain[plain.variant == "k-means"]
+    ours, theirs = (table.groupby("dataset").acc.mean().astype(float) for table in both)
+    if results.profile == "laptop" and len(gaps := (ours - theirs).dropna()):
+        say(
+            f"**MIST** against **k-means on vectors of length one**: {gaps.mean():+.1f} points of ACC "
+            f"on average, and ahead on {(gaps > 0).sum()} of {len(gaps)}."
         )
 
 
@@ -109,7 +131,7 @@ def sccl_at_its_best(grid: Results, main: Results) -> pd.DataFrame:
 def say_verdicts(verdicts: pd.DataFrame, name: str) -> None:
     """The verdicts at a glance, then what each rests on."""
     show_table(verdicts[["claim", "verdict"]], "The verdicts.", name)
-    titles = {"paper": "The paper", "measured": "We measure", "rule": "Rule"}
+    titles = {"paper": "The paper", "rule": "Our test", "measured": "We measure"}
     for key, row in verdicts.iterrows():
         details = "".join(f"\n- {title}: {row[c]}" for c, title in titles.items() if c in row)
         say(f"**{key} {row.claim.rstrip('.')}: {row.verdict}.**\n{details}")

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from mist.datasets import BENCHMARKS
 from mist.experiments.published import published
-from mist.experiments.verdicts import FAILS, HOLDS, IN_PART, UNKNOWN
+from mist.experiments.verdicts import FAILS, HOLDS, IN_PART, NOT_RUN, UNKNOWN
 from mist.figures.scores import means_by_seed
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
 
@@ -15,8 +15,8 @@ _PHRASES = {
     HOLDS: ("holds", "hold"),
     IN_PART: ("holds in part", "hold in part"),
     FAILS: ("does not hold", "do not hold"),
-    UNKNOWN: ("is undecided", "are undecided"),
-    "": ("lacks runs", "lack runs"),
+    UNKNOWN: ("is too close to tell", "are too close to tell"),
+    NOT_RUN: ("lacks runs", "lack runs"),
 }
 
 
@@ -27,9 +27,7 @@ def phrase(verdict: str, count: int = 1) -> str:
 
 def tally(verdicts: pd.DataFrame) -> str:
     """As in "3 hold, 1 holds in part and 2 do not hold"."""
-    counts = verdicts.verdict.mask(
-        verdicts.measured.str.startswith("Not run yet"), ""
-    ).value_counts()
+    counts = verdicts.verdict.value_counts()
     *others, last = [f"{counts[v]} {phrase(v, counts[v])}" for v in _PHRASES if v in counts]
     return f"{', '.join(others)} and {last}" if others else last
 

@@ -81,9 +81,9 @@ def grid_table(
 
 
 def quoted_table(datasets: list[str], metric: str) -> pd.DataFrame:
-    """Table 1's baselines that the paper quotes from other papers."""
+    """Table 1's baselines that the paper quotes from other papers, beside its own method."""
     theirs = published(1, metric)
-    columns = {name: published_column(theirs[name], datasets) for name in QUOTED}
+    columns = {name: published_column(theirs[name], datasets) for name in (*QUOTED, "MIST")}
     return pd.DataFrame(columns).rename_axis(None)
 
 
@@ -151,10 +151,12 @@ def show_status(results: Results, notebook: str) -> None:
         seeds = runs.groupby(["variant", "dataset"]).size()
         span = " to ".join(map(str, sorted({seeds.min(), seeds.max()})))
         trained = runs[runs.steps > 0] if (runs.steps > 0).any() else runs
+        spread = "; ± is their standard deviation" if seeds.max() > 1 else ""
+        seconds = trained.seconds.median()
+        took = f"{seconds / 60:.1f} minutes" if seconds >= 60 else f"{seconds:.0f} s"
         say(
-            f"*Profile `{results.profile}`. Runs: {len(runs)}. Seeds for each score: {span}; ± is "
-            f"their standard deviation. A run took {trained.seconds.median() / 60:.1f} minutes "
-            f"(median) in {' and '.join(sorted(set(runs.precision)))} on "
+            f"*Profile `{results.profile}`. Runs: {len(runs)}. Seeds for each score: {span}{spread}. "
+            f"A run took {took} (median) in {' and '.join(sorted(set(runs.precision)))} on "
             f"{'; '.join(sorted(set(runs.hardware)))}, perhaps beside other work.*"
         )
     if results.missing:

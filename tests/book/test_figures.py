@@ -22,10 +22,9 @@ def test_a_text_in_a_plot_is_neither_markup_nor_the_end_of_its_script(monkeypatc
 
 def test_the_front_page_counts_a_claim_without_runs_apart_from_a_tie():
     verdicts = pd.DataFrame(
-        {
-            "verdict": ["does not hold", "holds", "holds", "cannot tell", "cannot tell"],
-            "measured": ["Lost.", "Won.", "Won.", "Tied.", "Not run yet: 3 of its runs"],
-        }
+        {"verdict": ["does not hold", "holds", "holds", "cannot tell", "not run yet"]}
     )
-    assert front.tally(verdicts) == "2 hold, 1 does not hold, 1 is undecided and 1 lacks runs"
+    assert (
+        front.tally(verdicts) == "2 hold, 1 does not hold, 1 is too close to tell and 1 lacks runs"
+    )
     assert front.tally(verdicts[:1]) == "1 does not hold"

@@ -139,6 +139,11 @@ def test_equations_are_typeset_in_the_book_and_on_its_slides(visit):
         assert visit(name).locator("mjx-container[display] mjx-mfrac").count() >= 2
 
 
+def test_the_reference_spells_fitted_attributes_with_their_underscore(visit):
+    names = visit("book/api").locator(".field-list strong").all_inner_texts()
+    assert {"labels_", "n_clusters_"} <= set(names)
+
+
 def test_search_finds_jensen(visit):
     results = visit("search", "?q=Jensen").locator("#search-results")
     expect(results).to_contain_text("Search finished")

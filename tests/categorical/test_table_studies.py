@@ -151,13 +151,11 @@ def test_verdicts_come_from_the_records_alone(committed, monkeypatch, tmp_path):
     assert list(table.columns) == ["claim", "paper", "measured", "rule", "verdict"]
     accuracy = np.mean(zoo.evaluation().stored["type"][scoring.ONE_HOT]["acc"])
     assert f"against {accuracy:.1f}" in table["measured"][0]
-    assert "Not run yet." not in set(table["measured"])
+    assert "not run yet" not in set(table["verdict"])
 
     monkeypatch.setenv("MIST_RESULTS", str(tmp_path))
     monkeypatch.delenv("MIST_BOOK")
-    assert set(map(tuple, verdicts()[["measured", "verdict"]].to_numpy())) == {
-        ("Not run yet.", "cannot tell")
-    }
+    assert set(verdicts()["verdict"]) == {"not run yet"}
 
 
 @pytest.mark.parametrize(

@@ -81,5 +81,5 @@ def test_a_missing_run_withholds_only_the_verdicts_that_need_it():
         run for name, _, run in plans("laptop")["views"].runs("laptop") if name != "MIST"
     ).path.unlink()
     found = verdicts()
-    assert found.verdict[found.verdict != "holds"].to_dict() == {"f": "cannot tell"}
+    assert found.verdict[found.verdict != "holds"].to_dict() == {"f": "not run yet"}
     assert "1 of its runs" in found.measured["f"]
