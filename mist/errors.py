@@ -8,6 +8,10 @@ from numbers import Integral
 class InputError(ValueError):
     """A file, name or value cannot be used. The message gives the cause and the cure."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows in place of a traceback."""
+        return [f"InputError: {self}"]
+
 
 class CollapseWarning(UserWarning):
     """Training ran to its end, but most of the clusters are empty."""

@@ -15,8 +15,29 @@ def _watched() -> bool:
     return sys.stderr.isatty() or "ipykernel" in sys.modules
 
 
+class _NotebookLine:
+    """One line of a cell's output. On standard error, Jupyter would show a bar in red for good."""
+
+    encoding = "utf-8"
+    _handle: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        shown = {"text/plain": text.strip()} if text.strip() else {}
+        if self._handle:
+            self._handle.update(shown, raw=True)
+        elif shown:
+            self._handle = display(shown, raw=True, display_id=True)
+
+    def flush(self) -> None:
+        pass
+
+
 def progress(items: Iterable[Any] | None, what: str, **options: Any) -> Any:
-    """A bar on standard error that appears after two seconds and leaves nothing behind."""
+    """A bar that appears after two seconds and leaves nothing behind."""
+    if "ipykernel" in sys.modules and not sys.stderr.isatty():
+        options |= {"file": _NotebookLine(), "position": 0, "mininterval": 0.5}
     return tqdm(items, desc=what, disable=not _watched(), leave=False, delay=2, **options)
 
 

@@ -80,7 +80,8 @@ table = pd.DataFrame(
         for name, models in {"Untrained": untrained, "MIST": trained}.items()
     }
 ).T.rename(columns=str.upper)
-show_table(table, f"Scores after {budget} steps under the {profile} profile. Seeds: {seeds}.")
+which = f"seed {first_seed}" if seeds == 1 else f"seeds {first_seed} to {all_seeds[-1]}"
+show_table(table, f"Scores after {budget} steps under the {profile} profile, with {which}.")
 
 # %% tags=["hide-input"]
 show_figure(
@@ -127,7 +128,7 @@ say(
 #
 # ## Exercises
 #
-# **Exercise 1.** Write two posts of your own, and ask the trained model where they belong.
+# **Exercise 1.** Write two posts of your own, and ask `trained[0].predict` where they belong.
 
 # %% tags=["hide-cell", "solution"]
 mine = ["still sitting in the dark with a candle", "how high is the water by the bridge"]
@@ -141,7 +142,7 @@ say("A post that only hints at its topic, as the first does, can land in the wro
 shares = pd.crosstab(data.labels, trained[0].labels_, normalize="index")
 spread = pd.DataFrame({"texts": texts.topic.value_counts(), "clusters": (shares > 0.1).sum(axis=1)})
 show_table(
-    spread.sort_values("clusters", ascending=False).head(10).rename_axis("topic"),
+    spread.sort_values(["clusters", "texts"], ascending=False).head(10).rename_axis("topic"),
     "Clusters that hold over a tenth of a topic. k-means favours clusters of like size, so it "
     "tends to cut up large topics and to merge small ones.",
 )

@@ -22,9 +22,9 @@
 # **Cost:** about half a minute on two CPU cores for the bundled sample, after one download of the
 # encoder. The methods `mist` and `sccl` train, and take minutes.
 #
-# Set `path` to your own file: CSV, TSV, plain lines, JSON Lines, xlsx or Parquet. The same work
-# from a terminal is [`mist cluster`](../book/files.md). Your texts stay on the machine that runs
-# the notebook.
+# Set `path` to your own file: CSV, TSV, plain lines, JSON Lines, xlsx or Parquet. In Jupyter, drag it
+# into the file list beside this notebook, and give its name. The same work from a terminal is
+# [`mist cluster`](../book/files.md). Your texts stay on the machine that runs the notebook.
 
 # %% tags=["parameters"]
 path = ""  # "" is the bundled sample

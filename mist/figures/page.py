@@ -13,17 +13,28 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import Markdown, display
+from IPython import get_ipython
+from IPython.display import display
 from matplotlib.figure import Figure
 
 from mist.experiments.records import building_book
 
 PLOT_OPTIONS = {"responsive": True, "displayModeBar": False, "typesetMath": False}
+SOLUTION = "# A solution: click to unfold."  # the first line of such a cell
+
+
+def _show(kinds: dict[str, Any]) -> None:
+    """Running a cell unfolds its output, so outside the book a solution folds its own."""
+    cells = getattr(get_ipython(), "user_ns", {}).get("In", [""])
+    if cells[-1].startswith(SOLUTION) and not building_book():
+        for kind in kinds.keys() & {"text/html", "text/markdown"}:
+            kinds[kind] = f"<details><summary>The answer</summary>\n\n{kinds[kind]}\n\n</details>"
+    display(kinds, raw=True)
 
 
 def say(text: str) -> None:
     """Show Markdown whose numbers were computed. Never pass it a user's text: use `show_table`."""
-    display(Markdown(text))
+    _show({"text/markdown": text, "text/plain": text})
 
 
 def show_source(*functions: Callable[..., object]) -> None:
@@ -42,7 +53,7 @@ def show_figure(figure: Figure, caption: str, alt: str) -> None:
         f'alt="{escape(alt)}" style="max-width:100%">'
         f"<figcaption>{_text(caption)}</figcaption></figure>"
     )
-    display({"text/html": html, "image/png": encoded, "text/plain": alt}, raw=True)
+    _show({"text/html": html, "image/png": encoded, "text/plain": alt})
 
 
 def show_plot(figure: Any, caption: str, alt: str) -> None:
@@ -84,7 +95,7 @@ def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digit
     )
     html = html.replace(" ± ", "\u00a0±\u00a0")  # A score stays on one line with its spread.
     plain = table.to_string(na_rep="–", float_format=f"{{:.{digits}f}}".format)
-    display({"text/html": html, "text/plain": f"{plain}\n{caption}"}, raw=True)
+    _show({"text/html": html, "text/plain": f"{plain}\n{caption}"})
 
 
 def show_gap(what: str, command: str) -> None:

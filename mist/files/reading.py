@@ -175,7 +175,8 @@ def _bytes(path: Path) -> bytes:
             )
         raw = path.read_bytes()
     except FileNotFoundError:
-        raise InputError("There is no such file. Check its name and its folder.") from None
+        folder = path.absolute().parent
+        raise InputError(f"There is no such file in {folder}. Check its name and folder.") from None
     except OSError as error:
         raise InputError(f"It cannot be read ({error.strerror}). Give a readable file.") from None
     for start, reason in _NOT_READ.items():

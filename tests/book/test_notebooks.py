@@ -86,6 +86,25 @@ def test_a_notebook_trains_one_dataset_in_the_smoke_profile(
     ]
 
 
+def test_a_lesson_runs_in_its_own_folder_as_in_jupyter(sample, tmp_path, monkeypatch):
+    monkeypatch.delenv("MIST_QUIET", raising=False)
+    folder = ROOT / "notebooks"
+    notebook = nbformat.read(folder / "quickstart.ipynb", 4)
+    slow = "import time\nfor _ in mist.progress.progress(range(6), 'Slow'): time.sleep(0.5)"
+    probe = f"import sys; print([m for m in {[s.stem for s in SOURCES]} if m in sys.modules])"
+    notebook.cells += map(nbformat.v4.new_code_cell, (slow, probe))
+    nbformat.write(notebook, tmp_path / "in.ipynb")
+    *cells, slow, probe = papermill.execute_notebook(
+        tmp_path / "in.ipynb", None, {"profile": "smoke"}, progress_bar=False, cwd=folder
+    ).cells
+    assert probe.outputs[0].text == "[]\n"  # No chapter was taken for a library.
+    assert [output.data for output in slow.outputs] == [{}]  # A bar came, and has gone.
+    for cell in cells:
+        for data in (output.data for output in cell.get("outputs", []) if output.data):
+            shown = data.get("text/html") or data["text/markdown"]
+            assert shown.startswith("<details>") == ("solution" in cell.metadata.tags)
+
+
 @pytest.mark.parametrize("name", ["main_results", "beyond"])
 def test_a_results_notebook_takes_a_labelled_file(name, sample, tmp_path):
     rows = [
@@ -109,6 +128,7 @@ def test_a_mistyped_parameter_fails_in_the_first_cell(tmp_path, parameters, vali
     with pytest.raises(papermill.PapermillExecutionError, match=valid) as error:
         run("main_results", tmp_path, **parameters)
     assert "check_parameters(" in error.value.source
+    assert len(error.value.traceback) == 1
 
 
 def test_the_method_imports_none_of_the_tools():
