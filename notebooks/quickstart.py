@@ -119,9 +119,9 @@ say(
 
 # %% [markdown]
 # The sample was written to be the kind of data that suits MIST: tight stories of very uneven size,
-# like the Tweet benchmark. MIST sharpens the groups that the encoder already sees, and where those are
-# loose it can do harm. To see that, run this page with `dataset = "helpdesk"`: messages in ten broad
-# topics, also model-labelled, on which these settings lower the score.
+# like the Tweet benchmark. MIST pushes each text away from all the others, and a few hundred texts on
+# loose topics can come apart under that. To see it, run this page with `dataset = "helpdesk"`:
+# messages in ten broad topics, also model-labelled, on which these settings lower the score.
 #
 # [The objectives](objectives.ipynb) explains what was trained, and
 # [the main results](main_results.ipynb) put it to the test on eight benchmarks.
