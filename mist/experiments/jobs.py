@@ -47,6 +47,11 @@ class Job(ABC):
         return ""
 
     @property
+    def shares(self) -> tuple[str, ...]:
+        """Jobs for which this is equal start from the same cached work."""
+        return ()
+
+    @property
     def kept(self) -> bool:
         """Whether the record is worth storing."""
         return True

@@ -53,6 +53,10 @@ class Run(Job):
         )
 
     @property
+    def shares(self) -> tuple[str, ...]:
+        return self.dataset, self.settings.augmenter
+
+    @property
     def kept(self) -> bool:
         return self.settings.profile != "smoke"
 

@@ -28,11 +28,16 @@ class Outcome(NamedTuple):
 def missing(jobs: Sequence[Job]) -> list[Job]:
     """Each job that has no record, once. One seed of everything comes before the next seed.
 
-    A job that costs as much as twenty others waits until those are done.
+    A job that costs as much as twenty others waits until those are done. Within a seed, jobs that
+    share cached work run in a row, before the cache drops it.
     """
     once = {job.path: job for job in jobs if not job.path.exists()}
     usual = median(job.minutes for job in jobs) if jobs else 0
-    return sorted(once.values(), key=lambda job: (job.minutes > 20 * usual, job.seed))
+    groups = list(dict.fromkeys(job.shares for job in jobs))
+    return sorted(
+        once.values(),
+        key=lambda job: (job.minutes > 20 * usual, job.seed, groups.index(job.shares)),
+    )
 
 
 def sweep(

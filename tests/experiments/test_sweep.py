@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,12 @@ def test_one_seed_of_everything_comes_first_and_shared_jobs_once(tmp_path):
     jobs[0].get()
     order = missing([job(tmp_path, "huge", cost=500), *jobs, *jobs])
     assert [j.name for j in order] == ["b0", "a1", "b1", "huge"]
+
+
+def test_mist_and_sccl_run_in_a_row_on_the_same_augmented_texts():
+    runs = missing(jobs_for(["augmenter_grid", "sccl_baselines"], "laptop", seeds=1))
+    texts = [(run.dataset, run.settings.augmenter) for run in runs if run.kind == "runs"]
+    assert len(list(groupby(texts))) == len(set(texts)) == 4 * 9
 
 
 def test_a_failure_or_a_crash_does_not_stop_the_rest(tmp_path, capsys):
