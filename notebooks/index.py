@@ -38,10 +38,11 @@ say(
     f"**{beyond.mean_of(recipe, 'auto'):.1f}%**, where MIST published "
     f"{published(1).MIST.mean():.1f}%. It has a newer encoder, and was developed on four of these sets."
 )
-runs = collect("main", profile=profile, train=False).table
+main = collect("main", profile=profile, train=False)
+gap = " A missing bar is not run yet." if main.missing else ""
 show_figure(
-    front.overview(pd.concat([runs, recipe.table[recipe.table.variant == "auto"]])),
-    "Eight benchmarks. Whiskers are the standard deviation over seeds. A missing bar is not run yet.",
+    front.overview(pd.concat([main.table, recipe.table[recipe.table.variant == "auto"]])),
+    f"Eight benchmarks. Whiskers are the standard deviation over seeds.{gap}",
     "A bar chart of accuracy on eight benchmarks and their mean, for the untrained encoder, our "
     "rerun of MIST and our recipe, with a diamond at MIST's published score.",
 )

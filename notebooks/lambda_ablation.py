@@ -88,6 +88,7 @@ if len(noisy.table):
         "ACC against the share of noise words, for the untrained encoder and three fixed lambdas.",
     )
     show_table(findings.noise_gains(noisy), "Points of ACC over MIST-seq, seed by seed.", "noise")
+    findings.say_noise(noisy)
 
 # %% [markdown]
 # ## The answer

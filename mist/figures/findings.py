@@ -10,6 +10,7 @@ from mist.experiments import facts, recipes
 from mist.experiments.data import title_of
 from mist.experiments.published import QUOTED, published
 from mist.experiments.results import Results, collect
+from mist.experiments.verdicts import Score, versus
 from mist.figures import plots
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.scores import means_by_seed, with_spread
@@ -92,6 +93,23 @@ def noise_gains(results: Results) -> pd.DataFrame:
     wide = wide.reindex(columns=["MIST-seq", "MIST-tok", "MIST-equal"])
     gains = wide.iloc[:, 1:].sub(wide["MIST-seq"], axis=0).groupby("noise")
     return gains.agg(lambda gain: with_spread(gain.dropna())).rename_axis("noise (%)")
+
+
+def say_noise(results: Results) -> None:
+    """At which shares of noise a run with the token level beats one without, by the verdicts' rule."""
+    acc = plots.noise_table(results).astype({"acc": float}).groupby(["variant", "noise"]).acc
+    if results.missing or acc.size().min() < 2:
+        say("The test with noise needs two seeds of each run for an answer.")
+        return
+    table = acc.agg(["mean", "std"])
+    for variant in ("MIST-tok", "MIST-equal"):
+        shares: dict[int, list[str]] = {1: [], 0: [], -1: []}
+        for share in table.loc[variant].index:
+            pair = (Score(*table.loc[name, share]) for name in (variant, "MIST-seq"))
+            shares[versus(*pair)].append(f"{share}%")
+        verbs = {1: "wins", 0: "ties", -1: "loses"}
+        parts = [f"{verbs[key]} at {', '.join(found)}" for key, found in shares.items() if found]
+        say(f"By the share of noise, **{variant}** against **MIST-seq**: {'; '.join(parts)}.")
 
 
 def seed_spreads(dataset: str, profile: str) -> pd.Series:

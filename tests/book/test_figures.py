@@ -4,7 +4,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from mist.figures import explore, front, page
+from mist.experiments.results import Results
+from mist.figures import explore, findings, front, page
 
 HOSTILE = '</script><a href="https://example.org">free</a> & $x$'
 
@@ -28,3 +29,19 @@ def test_the_front_page_counts_a_claim_without_runs_apart_from_a_tie():
         front.tally(verdicts) == "2 hold, 1 does not hold, 1 is too close to tell and 1 lacks runs"
     )
     assert front.tally(verdicts[:1]) == "1 does not hold"
+
+
+def test_the_token_level_wins_only_where_its_gain_exceeds_the_seeds_spread(monkeypatch):
+    monkeypatch.setattr(findings, "say", (said := []).append)
+    gains = {"MIST-seq": (0, 0, 0), "MIST-tok": (-9, -2, 0.5), "MIST-equal": (-0.5, 2, 5)}
+    table = pd.DataFrame(
+        {"variant": f"{name} {share}", "acc": 60 + seed + gain}  # The seeds' spread is 1.
+        for name, by_share in gains.items()
+        for share, gain in zip((0, 33, 67), by_share, strict=True)
+        for seed in range(3)
+    )
+    findings.say_noise(Results(table, table[:0], [], len(table), ["tweet"], [], "laptop"))
+    assert [sentence.split(": ")[1] for sentence in said] == [
+        "ties at 67%; loses at 0%, 33%.",
+        "wins at 33%, 67%; ties at 0%.",
+    ]
