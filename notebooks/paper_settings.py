@@ -9,13 +9,17 @@
 # %% [markdown]
 # # Do the paper's own settings give the paper's numbers?
 #
-# The rest of the book tests the paper's ideas on a small model. This page runs its experiment:
-# paraphrase-mpnet-base-v2 with every layer trained. It is drawn from records. We estimate an hour on
-# two cores for the baseline, and nine for the run on Tweet.
+# The rest of the book tests the paper's ideas on a small model. This page runs its experiment: an
+# MPNet with every layer trained, at the paper's batch size and rates. It is drawn from records.
+#
+# **One thing is not the paper's.** We could not download its encoder, paraphrase-mpnet-base-v2, when
+# we made these runs. They use all-mpnet-base-v2, which is the same network trained on other pairs of
+# sentences. To use the paper's, pass `-p model sentence-transformers/paraphrase-mpnet-base-v2`.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", or the path of a labelled file
 profile = "paper"  # or "smoke", to try the page out
+model = "sentence-transformers/all-mpnet-base-v2"  # or another on huggingface.co
 seeds = 5  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
@@ -24,32 +28,39 @@ long_runs = False  # also train the two runs of many hours, if they have no reco
 check = False  # run `mist check` on the device, which needs no network and no data
 
 # %% tags=["hide-input"]
-import pandas as pd
-
 from mist.experiments.benchmarks import gpu_job
 from mist.experiments.catalogue import jobs_for
 from mist.experiments.parameters import RUN, check_parameters
-from mist.experiments.published import TABLE_1, TWEET_LOG
+from mist.experiments.published import TWEET_LOG
 from mist.experiments.results import collect
 from mist.experiments.sweep import duration
 from mist.figures import costs, exact, scores
 from mist.figures.page import say, show_table
 
-check_parameters(globals(), *RUN, "long_runs", "check")
+check_parameters(globals(), *RUN, "model", "long_runs", "check")
 
 # %% [markdown]
 # ## The untrained baseline
 #
-# This row of Table 1 involves no training, so it shows whether data, encoder and scoring agree with
-# the paper's. Each seed draws its own 90% of the rows, and its own ten starts of k-means.
+# This row of Table 1 involves no training, so a difference can only come from the data, the encoder
+# or the scoring. Each seed draws its own 90% of the rows, and its own ten starts of k-means.
 
 # %%
-baseline = collect("exact-baseline", dataset, profile, seeds, first_seed, device, rerun, not check)
+how = first_seed, device, rerun
+baseline = collect("exact-baseline", dataset, profile, seeds, *how, not check, model)
 scores.show_status(baseline, "paper_settings")
-in_paper = (1, {"Untrained": TABLE_1["kmeans"]})
-both = {m.upper(): scores.score_table(baseline, m, in_paper)["Untrained"] for m in ("acc", "nmi")}
-show_table(pd.concat(both, axis=1), "k-means on the untrained encoder.", "exact-baseline")
+show_table(exact.baseline_table(baseline), "k-means on the untrained encoder.", "exact-baseline")
 exact.say_baseline_gaps(baseline)
+
+# %% [markdown]
+# To tell the encoder's part from the rest, here are the four sets on which
+# [our recipe's chapter](beyond.ipynb) has a record of k-means on the paper's own encoder. Those runs
+# have one seed, use every row, and scale the vectors to length 1.
+
+# %%
+own = exact.on_the_papers_encoder()
+show_table(exact.baseline_table(own), "k-means on paraphrase-mpnet-base-v2.", "papers-encoder")
+exact.say_baseline_gaps(own)
 
 # %% [markdown]
 # ## One exact run
@@ -62,7 +73,7 @@ exact.say_baseline_gaps(baseline)
 # %%
 train = long_runs or profile == "smoke"
 for plan in ("all-layers", "exact"):
-    runs = collect(plan, dataset, profile, 1, first_seed, device, rerun, train)
+    runs = collect(plan, dataset, profile, 1, *how, train, model)
     scores.show_status(runs, "paper_settings")
     exact.show_runs(runs)
 

@@ -21,6 +21,9 @@ AUGMENTERS = {
 }
 NOISE = (33, 50, 67)  # percent of a text's words
 
+# The exact runs' encoder. It has the architecture of the paper's, which we could not download for them.
+STAND_IN = "sentence-transformers/all-mpnet-base-v2"
+
 # Table 5 gives SCCL the encoder and the budget of its own paper.
 SCCL_OWN = {
     "model": "sentence-transformers/distilbert-base-nli-stsb-mean-tokens",
@@ -46,7 +49,9 @@ class Variant:
     def run(self, dataset: str, profile: str, seed: int) -> Run:
         """This variant on a dataset."""
         changes = dict(self.changes)
-        if self.exact and profile != "smoke":
+        if profile == "smoke":
+            changes.pop("model", None)
+        elif self.exact:
             profile = "paper"
         if self.method == "mist" and changes and profile == "laptop":
             # Only the last step of an ablation is shown, and scoring costs as much as training.
@@ -80,8 +85,8 @@ def _augmenter(name: str) -> dict[str, Any]:
     return {} if name == "bert20" else {"augmenter": name}
 
 
-def plans(profile: str) -> dict[str, Plan]:
-    """Every plan, by its name."""
+def plans(profile: str, model: str = STAND_IN) -> dict[str, Plan]:
+    """Every plan, by its name. `model` is the encoder of the exact baseline and the exact run."""
     check_choice("profile", profile, PROFILES)
     mist, untrained = Variant("MIST"), Variant("Untrained", "kmeans")
     no_cluster = Variant("MIST-noClstr", changes={"eta": 0})
@@ -89,6 +94,7 @@ def plans(profile: str) -> dict[str, Plan]:
     lambdas = tuple(Variant(name, changes={"lam": lam}) for name, lam in fixed.items())
     own = SCCL_OWN if profile == "paper" else {}
     small = {"model": SMALL_MODEL, "layers": None, "norm": 3, "weights": "code"}
+    exact = {"model": model, "weights": "code"}
     return {
         "main": Plan((untrained, Variant("SCCL", "sccl"), mist), seeds=5),
         "lambda": Plan((mist, *lambdas, Variant("MIST-noMI", changes={"beta": 0}), no_cluster)),
@@ -122,9 +128,11 @@ def plans(profile: str) -> dict[str, Plan]:
             GRID,
             1,
         ),
-        "exact-baseline": Plan((replace(untrained, exact=True),), seeds=5),
+        "exact-baseline": Plan(
+            (replace(untrained, changes={"model": model}, exact=True),), seeds=5
+        ),
         "all-layers": Plan(
             (Variant("MiniLM, all layers", "mist", small, exact=True),), ("tweet",), 1
         ),
-        "exact": Plan((Variant("MIST", "mist", {"weights": "code"}, exact=True),), ("tweet",), 1),
+        "exact": Plan((Variant("MIST", "mist", exact, exact=True),), ("tweet",), 1),
     }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mist.experiments import records
 from mist.experiments.jobs import Job
-from mist.experiments.plans import plans
+from mist.experiments.plans import STAND_IN, plans
 from mist.experiments.records import Record
 from mist.progress import progress
 
@@ -101,12 +101,13 @@ def collect(
     device: str = "auto",
     rerun: bool = False,
     train: bool = True,
+    model: str = STAND_IN,
 ) -> Results:
     """Read a plan's runs, training those that have no record. `rerun` trains them all.
 
     In the book's build, or without `train`, nothing is trained and the rest is listed as missing.
     """
-    asked = list(plans(profile)[plan].runs(profile, dataset, seeds, first_seed))
+    asked = list(plans(profile, model)[plan].runs(profile, dataset, seeds, first_seed))
     return gather(
         asked, lambda run: run.get(device, rerun) if train else (run.load(), None), profile
     )

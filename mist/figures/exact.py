@@ -3,14 +3,29 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mist.experiments import records
+from mist.experiments import recipes, records
 from mist.experiments.benchmarks import gpu_job
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, TWEET_LOG, published
 from mist.experiments.records import Record
-from mist.experiments.results import Results
+from mist.experiments.results import Results, gather
 from mist.figures.page import say, show_figure, show_gap
+from mist.figures.scores import score_table
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
+
+
+def on_the_papers_encoder() -> Results:
+    """The records of k-means on the paper's encoder that the `beyond` notebook shows."""
+    name = "k-means, paper's encoder"
+    asked = [("Untrained", run.dataset, run) for variant, run in recipes.runs() if variant == name]
+    return gather(asked, lambda run: (run.load(), None), "paper")
+
+
+def baseline_table(results: Results) -> pd.DataFrame:
+    """ACC and NMI of the untrained encoder, beside Table 1's."""
+    in_paper = (1, {"Untrained": TABLE_1["kmeans"]})
+    both = {m.upper(): score_table(results, m, in_paper)["Untrained"] for m in ("acc", "nmi")}
+    return pd.concat(both, axis=1)
 
 
 def say_baseline_gaps(results: Results) -> None:

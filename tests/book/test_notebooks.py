@@ -9,8 +9,10 @@ import papermill
 import pytest
 
 from mist.experiments import records
+from mist.experiments.plans import STAND_IN, plans
 from mist.publishing.pairs import ipynb_of
 from mist.publishing.repository import Repository
+from mist.settings import PAPER_MODEL
 
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted((ROOT / "notebooks").glob("*.py"))
@@ -71,6 +73,15 @@ def test_the_paper_settings_page_trains_all_layers_in_the_smoke_profile(sample, 
     shown = run("paper_settings", tmp_path, dataset="sample", profile="smoke", seeds=1)
     assert len(re.findall(r"Profile `smoke`. Runs: 1", shown)) == 3
     assert re.search(r"The exact run ends at ACC \d", shown)
+
+
+def test_the_paper_settings_page_names_its_stand_in_and_takes_the_papers_encoder():
+    default = papermill.inspect_notebook(ROOT / "notebooks/paper_settings.ipynb")["model"]
+    assert default["default"] == f'"{STAND_IN}"'
+    [(_, _, exact)] = plans("paper", PAPER_MODEL)["exact"].runs("paper")
+    assert exact.settings.changed() == {"weights": "code", "backend": "authors"}
+    [(_, _, ours)] = plans("laptop")["exact"].runs("laptop")
+    assert ours.settings.changed() == exact.settings.changed() | {"model": STAND_IN}
 
 
 @pytest.mark.parametrize("name", TRAINING)
