@@ -12,8 +12,8 @@
 # The rest of the book tests the paper's ideas on a small model. This page runs its experiment: an
 # MPNet with every layer trained, at the paper's batch size and rates. It is drawn from records.
 #
-# **One thing is not the paper's.** We could not download its encoder, paraphrase-mpnet-base-v2, when
-# we made these runs. They use all-mpnet-base-v2, which is the same network trained on other pairs of
+# **One thing is not the paper's.** Its encoder, paraphrase-mpnet-base-v2, is seldom within reach of
+# our machines, so this page uses all-mpnet-base-v2: the same network, trained on other pairs of
 # sentences. To use the paper's, pass `-p model sentence-transformers/paraphrase-mpnet-base-v2`.
 
 # %% tags=["parameters"]
