@@ -26,10 +26,12 @@ from mist.figures.page import say, show_figure
 
 check_parameters(globals(), "profile")
 texts, tables, recipe = verdicts(profile), for_tables.verdicts(), recipes.collect(train=False)
+main = collect("main", profile=profile, train=False)
 model = "the paper's model" if profile == "paper" else "a smaller model"
 say(
     f"- **MIST** (ACL 2024) claims that fine-tuning an encoder with no labels clusters short "
-    f"texts better. We test {len(texts)} of its claims on {model}: **{front.tally(texts)}**.\n"
+    f"texts better. We rerun it on {model}. {front.gain(main.table)} Of {len(texts)} claims, "
+    f"**{front.tally(texts)}**.\n"
     f"- **Context-Aware Clustering** (2017) claims that word vectors cluster a table better than "
     f"plain k-means. On Flags that {front.phrase(tables.verdict[1])}, and on Zoo it "
     f"{front.phrase(tables.verdict[0])} at best. {for_tables.authors_steps_on_zoo()} Of "
@@ -38,7 +40,6 @@ say(
     f"**{beyond.mean_of(recipe, 'auto'):.1f}%**, where MIST published "
     f"{published(1).MIST.mean():.1f}%. It has a newer encoder, and was developed on four of these sets."
 )
-main = collect("main", profile=profile, train=False)
 gap = " A missing bar is not run yet." if main.missing else ""
 show_figure(
     front.overview(pd.concat([main.table, recipe.table[recipe.table.variant == "auto"]])),

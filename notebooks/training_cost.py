@@ -24,7 +24,7 @@ rerun = False  # train again, and show the new score beside the recorded one
 import pandas as pd
 
 from mist.experiments.catalogue import film_run
-from mist.experiments.data import expand
+from mist.experiments.data import expand, title_of
 from mist.experiments.parameters import RUN, check_parameters
 from mist.experiments.published import HOURS
 from mist.experiments.results import collect
@@ -64,7 +64,7 @@ film, _ = film_run(profile, expand(dataset, ("tweet",))[0]).get(device)
 if film:
     show_figure(
         maps.film_strip(film),
-        f"One run on {film['inputs']['dataset']}: each dot is a text, coloured by its class.",
+        f"One run on {title_of(film['inputs']['dataset'])}: a dot is a text, coloured by its class.",
         "Scatter plots of the texts' vectors at several steps of one run.",
     )
 else:

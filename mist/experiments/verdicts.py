@@ -131,8 +131,19 @@ class _Judge:
         return [name for name in ALL if used[name] >= 0.05]
 
     def a(self) -> tuple[str, str]:
-        rivals = [("main", "Untrained"), ("main", "SCCL", "sccl"), ("main", "SCCL", "sccl-multi")]
-        return self.duel("main", "MIST", rivals)
+        rivals = {
+            "Untrained": ("main", "Untrained"),
+            "SCCL": ("main", "SCCL", "sccl"),
+            "SCCL-Multi": ("main", "SCCL", "sccl-multi"),
+        }
+        verdict, measured = self.duel("main", "MIST", list(rivals.values()))
+        for name, (plan, variant, *method) in rivals.items():
+            outcomes = [
+                versus(self.score("main", "MIST", d), self.score(plan, variant, d, *method))
+                for d in ALL
+            ]
+            measured += f" Against {name} alone: {_counts(outcomes).lower()}."
+        return verdict, measured
 
     def b(self) -> tuple[str, str]:
         rivals = [("lambda", f"MIST-{name}") for name in ("seq", "tok", "equal")]
@@ -186,10 +197,13 @@ class _Judge:
         return self.duel("main", "MIST", rivals, GRID)
 
 
+def _counts(outcomes: Sequence[int]) -> str:
+    return f"Won {outcomes.count(1)}, tied {outcomes.count(0)}, lost {outcomes.count(-1)}"
+
+
 def _tally(outcomes: Sequence[int], cases: Iterable[str]) -> str:
     lost = ", ".join(case for case, outcome in zip(cases, outcomes, strict=True) if outcome < 0)
-    counts = f"Won {outcomes.count(1)}, tied {outcomes.count(0)}, lost {outcomes.count(-1)}"
-    return f"{counts} ({lost})." if lost else f"{counts}."
+    return f"{_counts(outcomes)} ({lost})." if lost else f"{_counts(outcomes)}."
 
 
 def lambdas_used(table: pd.DataFrame) -> pd.Series:

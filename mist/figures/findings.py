@@ -96,20 +96,21 @@ def noise_gains(results: Results) -> pd.DataFrame:
 
 
 def say_noise(results: Results) -> None:
-    """At which shares of noise a run with the token level beats one without, by the verdicts' rule."""
+    """At which shares of noise the token level helps, and training at all, by the verdicts' rule."""
     acc = plots.noise_table(results).astype({"acc": float}).groupby(["variant", "noise"]).acc
     if results.missing or acc.size().min() < 2:
         say("The test with noise needs two seeds of each run for an answer.")
         return
     table = acc.agg(["mean", "std"])
-    for variant in ("MIST-tok", "MIST-equal"):
+    rivals = {"MIST-tok": "MIST-seq", "MIST-equal": "MIST-seq", "MIST-seq": "Untrained"}
+    for variant, rival in rivals.items():
         shares: dict[int, list[str]] = {1: [], 0: [], -1: []}
         for share in table.loc[variant].index:
-            pair = (Score(*table.loc[name, share]) for name in (variant, "MIST-seq"))
+            pair = (Score(*table.loc[name, share]) for name in (variant, rival))
             shares[versus(*pair)].append(f"{share}%")
         verbs = {1: "wins", 0: "ties", -1: "loses"}
         parts = [f"{verbs[key]} at {', '.join(found)}" for key, found in shares.items() if found]
-        say(f"By the share of noise, **{variant}** against **MIST-seq**: {'; '.join(parts)}.")
+        say(f"By the share of noise, **{variant}** against **{rival}**: {'; '.join(parts)}.")
 
 
 def seed_spreads(dataset: str, profile: str) -> pd.Series:

@@ -32,6 +32,17 @@ def tally(verdicts: pd.DataFrame) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def gain(table: pd.DataFrame) -> str:
+    """What training does to the mean ACC, as a sentence, or nothing while runs are missing."""
+    before, after = (
+        means_by_seed(table[table.method == method], list(BENCHMARKS), "acc").mean()
+        for method in ("kmeans", "mist")
+    )
+    if np.isnan(before + after):
+        return ""
+    return f"It takes mean accuracy from {before:.1f}% to {after:.1f}%."
+
+
 def overview(table: pd.DataFrame) -> Figure:
     """ACC on each benchmark and on all: no training, MIST rerun, MIST published, our recipe."""
     columns = {title: [name] for name, title in BENCHMARKS.items()} | {"Mean": list(BENCHMARKS)}

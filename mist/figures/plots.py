@@ -140,6 +140,7 @@ def grid_plot(results: Results, spreads: pd.Series) -> Figure:
         if np.isfinite([spread := spreads.get(dataset, np.nan), middle := means["BERT 20%"]]).all():
             ax.axvspan(middle - spread, middle + spread, color=COLOURS["mist"], alpha=0.15, lw=0)
         ax.set_yticks(range(len(means)), means.index)
+        ax.locator_params(axis="x", nbins=3)
         ax.set(title=title_of(dataset), xlabel="ACC (%)", ylim=(len(means) - 0.5, -0.5))
     return figure
 
@@ -170,6 +171,7 @@ def confusion_plot(record: records.Record, class_words: Sequence[str]) -> Figure
     right.plot(ranks, counts.sum(1), color=PUBLISHED, label="classes")
     right.plot(ranks, np.sort(counts.sum(0))[::-1], color=COLOURS["mist"], label="MIST's clusters")
     right.set(xlabel="rank by size", ylabel="texts", ylim=(0, None))
+    right.yaxis.set(label_position="right", ticks_position="right")  # away from the colour bar
     right.locator_params(axis="x", integer=True)
     right.legend(frameon=False)
     return figure

@@ -162,7 +162,7 @@ def show_status(results: Results, notebook: str) -> None:
     if results.missing:
         profile = f" --profile {results.profile}" if results.profile != "laptop" else ""
         show_gap(
-            f"{len(results.missing)} of these {results.asked} runs have no record.",
+            f"Runs with no record: {len(results.missing)} of {results.asked}.",
             f"mist sweep {notebook}{profile}",
         )
     emptied = table[table.empty_clusters > 0]

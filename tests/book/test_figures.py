@@ -34,6 +34,7 @@ def test_the_front_page_counts_a_claim_without_runs_apart_from_a_tie():
 def test_the_token_level_wins_only_where_its_gain_exceeds_the_seeds_spread(monkeypatch):
     monkeypatch.setattr(findings, "say", (said := []).append)
     gains = {"MIST-seq": (0, 0, 0), "MIST-tok": (-9, -2, 0.5), "MIST-equal": (-0.5, 2, 5)}
+    gains["Untrained"] = (-20, 0, 4)
     table = pd.DataFrame(
         {"variant": f"{name} {share}", "acc": 60 + seed + gain}  # The seeds' spread is 1.
         for name, by_share in gains.items()
@@ -44,4 +45,5 @@ def test_the_token_level_wins_only_where_its_gain_exceeds_the_seeds_spread(monke
     assert [sentence.split(": ")[1] for sentence in said] == [
         "ties at 67%; loses at 0%, 33%.",
         "wins at 33%, 67%; ties at 0%.",
+        "wins at 0%; ties at 33%; loses at 67%.",
     ]

@@ -14,5 +14,9 @@ def test_the_readmes_figures_are_the_records(committed):
         acc, nmi = (mean_of(results, variant, metric) for metric in ("acc", "nmi"))
         assert f"| {acc:.1f} | {nmi:.1f} |" in README
     assert f"| {published(1).MIST.mean():.1f} | {published(1, 'nmi').MIST.mean():.1f} |" in README
-    tweet = collect("main", "tweet").table.groupby("method").acc.mean()
-    assert f"ACC {tweet['mist']:.1f} on Tweet over five seeds, from {tweet['kmeans']:.1f}" in README
+    main = collect("main", train=False).table
+    for method in ("sccl-multi", "mist"):
+        acc, nmi = main[main.method == method][["acc", "nmi"]].mean()
+        assert f"laptop profile, five seeds | {acc:.1f} | {nmi:.1f} |" in README
+    tweet = main[main.dataset == "tweet"].groupby("method").acc.mean()
+    assert f"from {tweet['kmeans']:.1f}\nuntrained to {tweet['mist']:.1f}" in README

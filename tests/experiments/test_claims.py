@@ -75,6 +75,15 @@ def test_no_claim_holds_in_the_opposite_world():
     assert set(found) == {"does not hold"}
 
 
+def test_a_loss_to_one_rival_does_not_hide_the_wins_against_another():
+    invent(lambda s, dataset: {"kmeans": -9, "mist": 0, "sccl": 9 * (dataset == "tweet")}[s.method])
+    found = verdicts().loc["a"]
+    assert found.verdict == "does not hold"
+    assert found.measured.startswith("Won 0, tied 7, lost 1 (Tweet).")
+    assert "Untrained alone: won 8, tied 0, lost 0." in found.measured
+    assert "SCCL-Multi alone: won 0, tied 7, lost 1." in found.measured
+
+
 def test_a_missing_run_withholds_only_the_verdicts_that_need_it():
     invent(as_the_paper_says)
     next(
