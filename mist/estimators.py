@@ -133,7 +133,7 @@ class MIST(_FineTuned):
         profile: "laptop", "paper" or "smoke".
         model: a sentence-transformers name or folder. None is the profile's.
         steps: training steps. None is the profile's.
-        settings: other changes to the profile, such as {"eta": 1, "augmenter": "roberta10"}.
+        settings: other changes to the profile, such as `{"eta": 1, "augmenter": "roberta10"}`.
         max_train: train on a random sample of at most so many texts, and assign the rest.
         device: "auto", "cpu", "cuda" or "mps".
         precision: of a training step: "auto", "fp32", "bf16" or "fp16".

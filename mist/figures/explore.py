@@ -21,7 +21,7 @@ _MAP_AXIS = {"showticklabels": False, "showgrid": False, "zeroline": False}
 
 def _figure(height: int, **layout: Any) -> go.Figure:
     """Dragging is off, so that a finger on the plot still scrolls the page."""
-    margin = {"l": 30, "r": 10, "t": 50, "b": 30}
+    margin = {"l": 40, "r": 10, "t": 50, "b": 30}
     shared = {"template": "none", "height": height, "margin": margin, "dragmode": False}
     return go.Figure(layout=shared | {"hovermode": "closest", "font": {"size": 12}} | layout)
 
@@ -77,7 +77,7 @@ def film(record: Record, class_words: Sequence[Sequence[str]] = ()) -> go.Figure
     figure.update_layout(
         title=frames[0].layout.title,
         title_font_size=14,
-        sliders=[{"steps": steps, "currentvalue": {"visible": False}, "pad": {"t": 35}}],
+        sliders=[{"steps": steps, "currentvalue": {"visible": False}, "pad": {"t": 45}}],
         updatemenus=_buttons({"Play": move(None, 900)}, "animate", -1),
     )
     return figure.update(frames=frames)

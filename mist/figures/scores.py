@@ -165,11 +165,10 @@ def show_status(results: Results, notebook: str) -> None:
             f"Runs with no record: {len(results.missing)} of {results.asked}.",
             f"mist sweep {notebook}{profile}",
         )
-    emptied = table[table.empty_clusters > 0]
-    if len(emptied):
-        counts = emptied.groupby(["method", "dataset"]).empty_clusters.max()
-        listed = [f"{METHODS[m]} on {title_of(d)} (up to {n})" for (m, d), n in counts.items()]
-        say(f"*Clusters were left empty by {', '.join(listed)}.*")
+    for method, emptied in table[table.empty_clusters > 0].groupby("method"):
+        counts = emptied.groupby("dataset").empty_clusters.max()
+        listed = ", ".join(f"{n} on {title_of(name)}" for name, n in counts.items())
+        say(f"*{METHODS[method]} left clusters empty: up to {listed}.*")
     if len(results.fresh):
         keys = ["variant", "method", "dataset", "seed"]
         both = {"this run": results.fresh, "recorded": table}
