@@ -30,7 +30,7 @@ main = collect("main", profile=profile, train=False)
 model = "the paper's model" if profile == "paper" else "a smaller model"
 say(
     f"- **MIST** (ACL 2024) claims that fine-tuning an encoder with no labels clusters short "
-    f"texts better. We rerun it on {model}. {front.gain(main.table)} Of {len(texts)} claims, "
+    f"texts better. We rerun it on {model}. {front.gain(main)} Of {len(texts)} claims, "
     f"**{front.tally(texts)}**.\n"
     f"- **Context-Aware Clustering** (2017) claims that word vectors cluster a table better than "
     f"plain k-means. On Flags that {front.phrase(tables.verdict[1])}, and on Zoo it "

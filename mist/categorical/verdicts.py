@@ -21,7 +21,7 @@ from mist.categorical.studies.scoring import (
     with_tsne,
 )
 from mist.experiments.records import Record
-from mist.experiments.verdicts import FAILS, HOLDS, IN_PART, NOT_RUN, UNKNOWN
+from mist.experiments.verdicts import FAILS, HOLDS, IN_PART, NOT_RUN, UNKNOWN, count_outcomes
 
 RULE = (
     "A **win** is a gap larger than the two standard deviations over seeds added together. A claim "
@@ -115,7 +115,7 @@ def contest(tasks: dict[str, Any], first: str, second: str) -> Finding:
         f"{task} {mean_and_spread(r[first]['acc'])} against {mean_and_spread(r[second]['acc'])}"
         for task, r in tasks.items()
     )
-    counts = f"won {outcomes.count(1)}, tied {outcomes.count(0)}, lost {outcomes.count(-1)}"
+    counts = count_outcomes(outcomes)
     return f"ACC: {accuracies}. Over the three scores: {counts}.", judge(outcomes)
 
 

@@ -106,6 +106,11 @@ class _Judge:
         column = "best_acc" if plan == "sccl" else "acc"
         return Score(rows[column].mean(), (rows if len(rows) > 1 else seeds).acc.std())
 
+    def scores(self, entry: Sequence[str], datasets: Sequence[str] = ALL) -> list[Score]:
+        """A score on each dataset, for a plan, a variant and perhaps a method."""
+        plan, variant, *method = entry
+        return [self.score(plan, variant, d, *method) for d in datasets]
+
     def duel(
         self,
         plan: str,
@@ -115,8 +120,8 @@ class _Judge:
         every: bool = False,
     ) -> tuple[str, str]:
         """`variant` against `rivals`, each a plan, a variant and perhaps a method."""
-        ours = [self.score(plan, variant, d) for d in datasets]
-        theirs = [[self.score(r[0], r[1], d, *r[2:]) for r in rivals] for d in datasets]
+        ours = self.scores((plan, variant), datasets)
+        theirs = list(zip(*(self.scores(rival, datasets) for rival in rivals), strict=True))
         if not ours:
             return UNKNOWN, "No dataset has λ > 0."
         outcomes = [versus(a, *b) for a, b in zip(ours, theirs, strict=True)]
@@ -137,12 +142,10 @@ class _Judge:
             "SCCL-Multi": ("main", "SCCL", "sccl-multi"),
         }
         verdict, measured = self.duel("main", "MIST", list(rivals.values()))
-        for name, (plan, variant, *method) in rivals.items():
-            outcomes = [
-                versus(self.score("main", "MIST", d), self.score(plan, variant, d, *method))
-                for d in ALL
-            ]
-            measured += f" Against {name} alone: {_counts(outcomes).lower()}."
+        ours = self.scores(("main", "MIST"))
+        for name, rival in rivals.items():
+            outcomes = list(map(versus, ours, self.scores(rival)))
+            measured += f" Against {name} alone: {count_outcomes(outcomes)}."
         return verdict, measured
 
     def b(self) -> tuple[str, str]:
@@ -154,7 +157,7 @@ class _Judge:
 
     def d(self) -> tuple[str, str]:
         drop, measured = self.duel("eta", "η = 2", [("eta", "η = 0")])
-        means = [mean_of(self.score("eta", f"η = {eta}", d) for d in ALL) for eta in range(5)]
+        means = [mean_of(self.scores(("eta", f"η = {eta}"))) for eta in range(5)]
         rises = judge([versus(means[1], means[0]), versus(means[2], means[1])], every=True)
         if rises == HOLDS and versus(means[2], *means[3:]) < 0:  # It does not level off.
             rises = IN_PART
@@ -163,7 +166,7 @@ class _Judge:
 
     def e(self) -> tuple[str, str]:
         names = self.results["augmenters"].variants
-        means = {name: mean_of(self.score("augmenters", name, d) for d in GRID) for name in names}
+        means = {name: mean_of(self.scores(("augmenters", name), GRID)) for name in names}
         ours = means.pop("BERT 20%")
         outcomes = [versus(ours, rival) for rival in means.values()]
         span = f"{min(means.values())} to {max(means.values())}"
@@ -197,13 +200,15 @@ class _Judge:
         return self.duel("main", "MIST", rivals, GRID)
 
 
-def _counts(outcomes: Sequence[int]) -> str:
-    return f"Won {outcomes.count(1)}, tied {outcomes.count(0)}, lost {outcomes.count(-1)}"
+def count_outcomes(outcomes: Sequence[int]) -> str:
+    """As in "won 5, tied 1, lost 2"."""
+    return f"won {outcomes.count(1)}, tied {outcomes.count(0)}, lost {outcomes.count(-1)}"
 
 
 def _tally(outcomes: Sequence[int], cases: Iterable[str]) -> str:
     lost = ", ".join(case for case, outcome in zip(cases, outcomes, strict=True) if outcome < 0)
-    return f"{_counts(outcomes)} ({lost})." if lost else f"{_counts(outcomes)}."
+    counts = count_outcomes(outcomes).capitalize()
+    return f"{counts} ({lost})." if lost else f"{counts}."
 
 
 def lambdas_used(table: pd.DataFrame) -> pd.Series:

@@ -6,7 +6,9 @@ from matplotlib.figure import Figure
 
 from mist.datasets import BENCHMARKS
 from mist.experiments.published import published
+from mist.experiments.results import Results
 from mist.experiments.verdicts import FAILS, HOLDS, IN_PART, NOT_RUN, UNKNOWN
+from mist.figures.beyond import mean_of
 from mist.figures.scores import means_by_seed
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
 
@@ -32,12 +34,9 @@ def tally(verdicts: pd.DataFrame) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def gain(table: pd.DataFrame) -> str:
+def gain(results: Results) -> str:
     """What training does to the mean ACC, as a sentence, or nothing while runs are missing."""
-    before, after = (
-        means_by_seed(table[table.method == method], list(BENCHMARKS), "acc").mean()
-        for method in ("kmeans", "mist")
-    )
+    before, after = mean_of(results, "Untrained"), mean_of(results, "MIST")
     if np.isnan(before + after):
         return ""
     return f"It takes mean accuracy from {before:.1f}% to {after:.1f}%."
