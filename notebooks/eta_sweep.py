@@ -66,6 +66,7 @@ for other in (0, 1, 3, 4):
     scores.say_change(results, "η = 2", f"η = {other}")
 
 # %% [markdown]
+# Each difference is taken seed by seed, so η = 3 and 4 meet only the first seed of η = 2.
 # This is claim (d) among [the verdicts](verdicts.ipynb).
 #
 # ## Exercises

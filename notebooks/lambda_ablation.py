@@ -65,7 +65,8 @@ for number, metric in ((2, "acc"), (4, "nmi")):
 # ## Which λ does each dataset really get?
 #
 # λ is set anew for every batch. Where it is always 0, MIST *is* MIST-seq, and the dataset says
-# nothing about the adaptive rule.
+# nothing about the adaptive rule. Any difference between the two there comes from rounding, which
+# varies with the machine and over hundreds of steps acts like another seed.
 
 # %% tags=["hide-input"]
 show_table(findings.lambda_table(results), "Percent of MIST's steps at each λ.", "lambdas")

@@ -12,6 +12,7 @@ from sklearn.metrics import confusion_matrix, normalized_mutual_info_score
 from mist.cli import main
 from mist.datasets import load_dataset
 from mist.experiments import records
+from mist.experiments.catalogue import PLANS, jobs_for
 from mist.experiments.results import stored
 from mist.experiments.runs import Run
 from mist.experiments.training import Experiment
@@ -42,6 +43,13 @@ def test_every_score_follows_from_its_assignments_and_the_labels(data_dir, kind)
             acc = counts[linear_sum_assignment(-counts)].sum() / len(labels)
             nmi = normalized_mutual_info_score(labels, clusters)
             assert claimed == pytest.approx({"acc": 100 * acc, "nmi": 100 * nmi}, abs=1e-3)
+
+
+@pytest.mark.parametrize("notebook", [name for name in PLANS if name != "paper_settings"])
+def test_no_page_of_the_laptop_profile_lacks_a_record(notebook):
+    jobs = jobs_for([notebook], "laptop")
+    assert jobs
+    assert [job.path.name for job in jobs if not job.path.exists()] == []
 
 
 def test_every_run_is_found_again_by_its_own_settings(committed):
