@@ -50,19 +50,49 @@ how = first_seed, device, rerun
 baseline = collect("exact-baseline", dataset, profile, seeds, *how, not check, model)
 scores.show_status(baseline, "paper_settings")
 show_table(exact.baseline_table(baseline), "k-means on the untrained encoder.", "exact-baseline")
-exact.say_baseline_gaps(baseline)
+exact.say_gaps(exact.table_1_gaps(baseline))
 
 # %% [markdown]
-# To tell the encoder's part from the rest, here are the four sets on which
-# [our recipe's chapter](beyond.ipynb) has a record of k-means on the paper's own encoder. Those runs
-# have one seed, use every row, and scale the vectors to length 1.
+# ### Where the differences come from
+#
+# With all-mpnet-base-v2 the means agree, but four sets are over 3 points off: two below the paper and
+# two above. If the encoder is the cause, one of the paper's own `paraphrase` family should bring them
+# back, on the same rows with the same scoring. So, having seen which four they were, we ran them with
+# the one such model that we could always download. It is multilingual, and half as wide.
+
+# %%
+relative = collect("relative-baseline", profile="paper", train=False)
+caption = "k-means on paraphrase-multilingual-MiniLM-L12-v2, five seeds."
+show_table(exact.baseline_table(relative), caption, "relative-encoder")
+exact.say_gaps(exact.table_1_gaps(relative))
+
+# %% [markdown]
+# Each of the six differences closes, so we put them down to the encoder, not the data or the scoring.
+#
+# - **SearchSnippets, ACC below.** NMI is near with both encoders, and the authors' log starts at 73.5,
+#   so Table 1 is sound here and all-mpnet-base-v2 is the odd one out.
+# - **StackOverflow, ACC and NMI below.** all-mpnet-base-v2 is the weaker start, although it was
+#   pretrained on StackExchange. The authors' log starts higher still, at 81.4.
+# - **Biomedical, ACC and NMI above.** all-mpnet-base-v2 was pretrained on some 200 million pairs from
+#   scientific papers, and these texts are titles of such papers. We did not test whether that is why.
+# - **GoogleNews-TS, ACC above.** With 152 uneven classes, ACC can turn on how a few large ones are
+#   split, and NMI hardly differs. The log that seems to be this set's starts at 70.6, itself over 3
+#   points above Table 1. The narrow encoder matches ACC and falls short on NMI, so this is the least
+#   clear of the four.
+#
+# For the other four sets, [our recipe's chapter](beyond.ipynb) has a record of k-means on the paper's
+# own encoder. Those runs have one seed, use every row, and scale the vectors to length 1.
 
 # %%
 own = exact.on_the_papers_encoder()
 show_table(exact.baseline_table(own), "k-means on paraphrase-mpnet-base-v2.", "papers-encoder")
-exact.say_baseline_gaps(own)
+exact.say_gaps(exact.table_1_gaps(own))
 
 # %% [markdown]
+# GoogleNews-S is the one that is off, and one seed cannot settle it: the difference is about twice the
+# spread of that set's seeds in the first table. Its NMI agrees, and the log that seems to be this set's
+# starts between the two figures, at 67.6.
+#
 # ## One exact run
 #
 # MIST on Tweet with all layers, batch 256, the paper's rates, the authors' augmented texts and the
@@ -110,6 +140,9 @@ exact.say_gpu(gpu_job(device.replace("auto", "cuda")).execute() if check else No
 # [Rerunning](../book/rerun.md) has the set-up for dask and Slurm.
 #
 # ## The answer
+#
+# **The untrained row holds.** Its mean comes out as published, and with encoders of the paper's
+# family all but two scores are within 3 points.
 
 # %% tags=["remove-input"]
 if len(runs.table):

@@ -23,6 +23,9 @@ NOISE = (33, 50, 67)  # percent of a text's words
 
 # The exact runs' encoder. It has the architecture of the paper's, which we could not download for them.
 STAND_IN = "sentence-transformers/all-mpnet-base-v2"
+# A narrower encoder of the paper's own family, and the sets where the stand-in is far from Table 1.
+RELATIVE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FAR = ("searchsnippets", "stackoverflow", "biomedical", "googlenews-ts")
 
 # Table 5 gives SCCL the encoder and the budget of its own paper.
 SCCL_OWN = {
@@ -130,6 +133,9 @@ def plans(profile: str, model: str = STAND_IN) -> dict[str, Plan]:
         ),
         "exact-baseline": Plan(
             (replace(untrained, changes={"model": model}, exact=True),), seeds=5
+        ),
+        "relative-baseline": Plan(
+            (replace(untrained, changes={"model": RELATIVE}, exact=True),), FAR, 5
         ),
         "all-layers": Plan(
             (Variant("MiniLM, all layers", "mist", small, exact=True),), ("tweet",), 1

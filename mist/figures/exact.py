@@ -13,6 +13,8 @@ from mist.figures.page import say, show_figure, show_gap
 from mist.figures.scores import score_table
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
 
+MARGIN = 3  # points; a score further than this from the published one is named
+
 
 def on_the_papers_encoder() -> Results:
     """The records of k-means on the paper's encoder that the `beyond` notebook shows."""
@@ -28,22 +30,33 @@ def baseline_table(results: Results) -> pd.DataFrame:
     return pd.concat(both, axis=1)
 
 
-def say_baseline_gaps(results: Results) -> None:
-    """Name every score that is over 3 points from the published one."""
-    ours = results.table.groupby("dataset")[["acc", "nmi"]].mean().astype(float)
-    theirs = pd.DataFrame({metric: published(1, metric)[TABLE_1["kmeans"]] for metric in ours})
-    gaps = (ours - theirs).stack().dropna()
-    if len(gaps):
-        far = [
-            f"{m.upper()} on {title_of(d)} ({gap:+.1f})"
-            for (d, m), gap in gaps.items()
-            if abs(gap) > 3
-        ]
-        listed = f" The others: {', '.join(far)}." if far else ""
-        say(
-            f"{len(gaps) - len(far)} of the {len(gaps)} scores run are within 3 points of the "
-            f"published ones.{listed}"
-        )
+def table_1_gaps(results: Results, method: str = "kmeans") -> dict[str, float]:
+    """Our mean scores less Table 1's, by name. A dataset that the paper lacks is left out."""
+    ours = results.table.groupby("dataset", sort=False)[["acc", "nmi"]].mean().astype(float)
+    theirs = {metric: published(1, metric)[TABLE_1[method]] for metric in ours}
+    return {
+        f"{metric.upper()} on {title_of(dataset)}": score - theirs[metric][dataset]
+        for (dataset, metric), score in ours.stack().items()
+        if dataset in theirs[metric]
+    }
+
+
+def log_gaps(record: Record) -> dict[str, float]:
+    """A Tweet run's ACC less that in the authors' log, at each step that both have."""
+    return {
+        f"step {point['step']:,}": point["kmeans"]["acc"] - TWEET_LOG[point["step"]]
+        for point in record["curve"]
+        if point["step"] in TWEET_LOG and record["inputs"]["dataset"] == "tweet"
+    }
+
+
+def say_gaps(gaps: dict[str, float], source: str = "Table 1") -> None:
+    """Count the scores that are near the published ones, and name the rest."""
+    if gaps:
+        far = [f"{name} ({gap:+.1f})" for name, gap in gaps.items() if abs(gap) > MARGIN]
+        listed = f" Further off: {', '.join(far)}." if far else ""
+        near = len(gaps) - len(far)
+        say(f"Within {MARGIN} points of {source}: {near} of {len(gaps)} scores.{listed}")
 
 
 def curve_plot(record: Record) -> Figure:
@@ -72,6 +85,8 @@ def show_runs(results: Results) -> None:
             f"{last['kmeans']['nmi']:.1f}, after {record['seconds'] / 3600:.1f} hours.",
             "ACC against the training step.",
         )
+        say_gaps(log_gaps(record), "the authors' log")
+    say_gaps(table_1_gaps(results, "mist"))
 
 
 def say_gpu(record: Record | None = None) -> None:

@@ -3,9 +3,10 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from mist.experiments.results import Results
-from mist.figures import explore, findings, front, page
+from mist.figures import exact, explore, findings, front, page
 
 HOSTILE = '</script><a href="https://example.org">free</a> & $x$'
 
@@ -29,6 +30,20 @@ def test_the_front_page_counts_a_claim_without_runs_apart_from_a_tie():
         front.tally(verdicts) == "2 hold, 1 does not hold, 1 is too close to tell and 1 lacks runs"
     )
     assert front.tally(verdicts[:1]) == "1 does not hold"
+
+
+def test_a_run_is_set_beside_the_authors_log_only_on_tweet_and_at_the_logs_steps(monkeypatch):
+    monkeypatch.setattr(exact, "say", (said := []).append)
+    curve = [{"step": n, "kmeans": {"acc": acc}} for n, acc in {0: 62, 50: 9, 1200: 87.3}.items()]
+    for dataset in ("agnews", "tweet"):
+        exact.say_gaps(exact.log_gaps({"curve": curve, "inputs": {"dataset": dataset}}), "the log")
+    assert said == ["Within 3 points of the log: 1 of 2 scores. Further off: step 1,200 (-4.5)."]
+
+
+def test_a_users_own_file_has_no_published_score_to_differ_from():
+    table = pd.DataFrame({"dataset": ["tweet", "tweet", "file-x"], "acc": [60, 62, 5], "nmi": 87})
+    gaps = exact.table_1_gaps(Results(table, table[:0], [], 3, [], [], "paper"))
+    assert gaps == pytest.approx({"ACC on Tweet": 61 - 62.7, "NMI on Tweet": 87 - 86.8})
 
 
 def test_the_token_level_wins_only_where_its_gain_exceeds_the_seeds_spread(monkeypatch):

@@ -13,9 +13,12 @@ from mist.cli import main
 from mist.datasets import load_dataset
 from mist.experiments import records
 from mist.experiments.catalogue import PLANS, jobs_for
-from mist.experiments.results import stored
+from mist.experiments.data import title_of
+from mist.experiments.plans import FAR
+from mist.experiments.results import collect, stored
 from mist.experiments.runs import Run
 from mist.experiments.training import Experiment
+from mist.figures import exact
 from mist.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("committed")
@@ -50,6 +53,29 @@ def test_no_page_of_the_laptop_profile_lacks_a_record(notebook):
     jobs = jobs_for([notebook], "laptop")
     assert jobs
     assert [job.path.name for job in jobs if not job.path.exists()] == []
+
+
+def far(gaps):
+    return {name: np.sign(gap) for name, gap in gaps.items() if abs(gap) > 3}
+
+
+def test_the_paper_settings_page_discusses_the_differences_that_its_baselines_have():
+    stand_in, relative = (
+        collect(plan, profile="paper") for plan in ("exact-baseline", "relative-baseline")
+    )
+    assert stand_in.missing == relative.missing == []
+    discussed = {
+        "ACC on SearchSnippets": -1,
+        "ACC on StackOverflow": -1,
+        "NMI on StackOverflow": -1,
+        "ACC on Biomedical": 1,
+        "NMI on Biomedical": 1,
+        "ACC on GoogleNews-TS": 1,
+    }
+    assert far(exact.table_1_gaps(stand_in)) == discussed
+    assert {name.split()[-1] for name in discussed} == set(map(title_of, FAR))
+    assert far(exact.table_1_gaps(relative)) == {"NMI on GoogleNews-TS": -1}
+    assert far(exact.table_1_gaps(exact.on_the_papers_encoder())) == {"ACC on GoogleNews-S": 1}
 
 
 def test_every_run_is_found_again_by_its_own_settings(committed):
