@@ -96,16 +96,32 @@ exact.say_gaps(exact.table_1_gaps(own))
 # ## One exact run
 #
 # MIST on Tweet with all layers, batch 256, the paper's rates, the authors' augmented texts and the
-# loss weights of their code, scored every 50 steps. The same with all-MiniLM-L6-v2 comes first, as a
-# cheaper check of the all-layer path. The authors' log does not name its dataset: we take it to be
-# Tweet from its scores. Their other logs that look like Tweet's end lower, at 87.9 to 89.5.
+# loss weights of their code, scored every 50 steps. The authors' log does not name its dataset: we take
+# it to be Tweet from its scores. Their other logs that look like Tweet's end lower, at 87.9 to 89.5.
+#
+# ### First with MiniLM
+#
+# This is a cheaper check of the all-layer path. The vectors of all-MiniLM-L6-v2 are scaled to a mean
+# length of 3 at the start, as the paper's encoder has them.
 
 # %%
 train = long_runs or profile == "smoke"
-for plan in ("all-layers", "exact"):
-    runs = collect(plan, dataset, profile, 1, *how, train, model)
-    scores.show_status(runs, "paper_settings")
-    exact.show_runs(runs)
+small = collect("all-layers", dataset, profile, 1, *how, train)
+scores.show_status(small, "paper_settings")
+exact.show_runs(small)
+
+# %% [markdown]
+# The paper's rates train this encoder too, and its gain is about the published one. It starts below
+# the log, as a weaker encoder would, and ends below the log and Table 1 by about as much. It is ahead
+# at step 300 because it climbs from the first steps, where the authors' run is still flat. This is
+# one seed, and late scores only 50 steps apart differ by up to two points.
+#
+# ### Then with MPNet
+
+# %%
+runs = collect("exact", dataset, profile, 1, *how, train, model)
+scores.show_status(runs, "paper_settings")
+exact.show_runs(runs)
 
 # %% [markdown]
 # A long run saves a checkpoint every four minutes, and goes on from it after a kill exactly as if it

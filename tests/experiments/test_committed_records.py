@@ -78,6 +78,13 @@ def test_the_paper_settings_page_discusses_the_differences_that_its_baselines_ha
     assert far(exact.table_1_gaps(exact.on_the_papers_encoder())) == {"ACC on GoogleNews-S": 1}
 
 
+def test_the_paper_settings_page_discusses_the_differences_that_its_minilm_run_has():
+    small = collect("all-layers", profile="paper")
+    [record] = small.table.record
+    assert far(exact.log_gaps(record)) == {"step 0": -1, "step 300": 1, "step 1,200": -1}
+    assert far(exact.table_1_gaps(small, "mist")) == {"ACC on Tweet": -1}
+
+
 def test_every_run_is_found_again_by_its_own_settings(committed):
     paths = [p for kind in ("runs", "tuning") for p in (committed / kind).glob("*.json")]
     assert paths
