@@ -9,17 +9,14 @@
 # %% [markdown]
 # # Do the paper's own settings give the paper's numbers?
 #
-# The rest of the book tests the paper's ideas on a small model. This page runs its experiment: an
-# MPNet with every layer trained, at the paper's batch size and rates. It is drawn from records.
-#
-# **One thing is not the paper's.** Its encoder, paraphrase-mpnet-base-v2, is seldom within reach of
-# our machines, so this page uses all-mpnet-base-v2: the same network, trained on other pairs of
-# sentences. To use the paper's, pass `-p model sentence-transformers/paraphrase-mpnet-base-v2`.
+# The rest of the book tests the paper's ideas on a small model. This page runs its experiment: its
+# own encoder, paraphrase-mpnet-base-v2, with every layer trained, at its batch size and rates. It is
+# drawn from records.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", or the path of a labelled file
 profile = "paper"  # or "smoke", to try the page out
-model = "sentence-transformers/all-mpnet-base-v2"  # or another on huggingface.co
+model = "sentence-transformers/paraphrase-mpnet-base-v2"  # or another on huggingface.co
 seeds = 5  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
@@ -55,43 +52,24 @@ exact.say_gaps(exact.table_1_gaps(baseline))
 # %% [markdown]
 # ### Where the differences come from
 #
-# With all-mpnet-base-v2 the means agree, but four sets are over 3 points off: two below the paper and
-# two above. If the encoder is the cause, one of the paper's own `paraphrase` family should bring them
-# back, on the same rows with the same scoring. So, having seen which four they were, we ran them with
-# the one such model that we could always download. It is multilingual, and half as wide.
+# NMI agrees on every set. ACC is a little above Table 1 on every set, and by over 3 points on two.
+# The paper does not say how many starts its k-means had. So, having seen that table, we ran the same
+# vectors with one start in place of ten.
 
 # %%
-relative = collect("relative-baseline", profile="paper", train=False)
-caption = "k-means on paraphrase-multilingual-MiniLM-L12-v2, five seeds."
-show_table(exact.baseline_table(relative), caption, "relative-encoder")
-exact.say_gaps(exact.table_1_gaps(relative))
+one_start = collect("one-start", dataset, profile, seeds, *how, not check, model)
+scores.show_status(one_start, "paper_settings")
+show_table(exact.baseline_table(one_start), "The same, with one start of k-means.", "one-start")
+exact.say_gaps(exact.table_1_gaps(one_start))
 
 # %% [markdown]
-# Each of the six differences closes, so we put them down to the encoder, not the data or the scoring.
-#
-# - **SearchSnippets, ACC below.** NMI is near with both encoders, and the authors' log starts at 73.5,
-#   so Table 1 is sound here and all-mpnet-base-v2 is the odd one out.
-# - **StackOverflow, ACC and NMI below.** all-mpnet-base-v2 is the weaker start, although it was
-#   pretrained on StackExchange. The authors' log starts higher still, at 81.4.
-# - **Biomedical, ACC and NMI above.** all-mpnet-base-v2 was pretrained on some 200 million pairs from
-#   scientific papers, and these texts are titles of such papers. We did not test whether that is why.
-# - **GoogleNews-TS, ACC above.** With 152 uneven classes, ACC can turn on how a few large ones are
-#   split, and NMI hardly differs. The log that seems to be this set's starts at 70.6, itself over 3
-#   points above Table 1. The narrow encoder matches ACC and falls short on NMI, so this is the least
-#   clear of the four.
-#
-# For the other four sets, [our recipe's chapter](beyond.ipynb) has a record of k-means on the paper's
-# own encoder. Those runs have one seed, use every row, and scale the vectors to length 1.
-
-# %%
-own = exact.on_the_papers_encoder()
-show_table(exact.baseline_table(own), "k-means on paraphrase-mpnet-base-v2.", "papers-encoder")
-exact.say_gaps(exact.table_1_gaps(own))
-
-# %% [markdown]
-# GoogleNews-S is the one that is off, and one seed cannot settle it: the difference is about twice the
-# spread of that set's seeds in the first table. Its NMI agrees, and the log that seems to be this set's
-# starts between the two figures, at 67.6.
+# - **Tweet.** With one start the difference is gone. With 89 uneven classes, ACC turns on how a few
+#   large ones are split: our own seeds differ by more than we differ from Table 1.
+# - **GoogleNews-TS.** The difference stays, so the starts are not its cause. The authors' log that
+#   seems to be this set's begins at 70.6, which agrees with us and not with their Table 1. We do not
+#   know what else differed when that table was made.
+# - **AgNews, with one start only.** Two of the five seeds end in a poor optimum. The published figure
+#   shows no such loss, so we do not conclude that the authors used one start, and we keep ten.
 #
 # ## One exact run
 #
@@ -116,7 +94,7 @@ exact.show_runs(small)
 # at step 300 because it climbs from the first steps, where the authors' run is still flat. This is
 # one seed, and late scores only 50 steps apart differ by up to two points.
 #
-# ### Then with MPNet
+# ### Then with the paper's encoder
 
 # %%
 runs = collect("exact", dataset, profile, 1, *how, train, model)
@@ -126,6 +104,20 @@ exact.show_runs(runs)
 # %% [markdown]
 # A long run saves a checkpoint every four minutes, and goes on from it after a kill exactly as if it
 # had never stopped. Its curve so far is kept in `results/unfinished`.
+#
+# ### With another MPNet
+#
+# all-mpnet-base-v2 is the same network, pretrained on other pairs of sentences. Its run is the longer
+# one, and ends where it does because its checkpoint was lost.
+
+# %%
+other = "sentence-transformers/all-mpnet-base-v2"
+exact.show_runs(collect("exact", profile="paper", train=False, model=other))
+
+# %% [markdown]
+# Like MiniLM it climbs from the first steps, so it is far ahead of the log at steps 300 and 600. By
+# then it is near the published score. The log falls after its own peak, so this does not tell us
+# where step 1,200 would have been.
 #
 # ## Speed with every layer training
 #
@@ -157,8 +149,8 @@ exact.say_gpu(gpu_job(device.replace("auto", "cuda")).execute() if check else No
 #
 # ## The answer
 #
-# **The untrained row holds.** Its mean comes out as published, and with encoders of the paper's
-# family all but two scores are within 3 points.
+# **The untrained row holds.** All but two of its scores are within 3 points, and those two are higher
+# here than in the paper.
 
 # %% tags=["remove-input"]
 if len(runs.table):

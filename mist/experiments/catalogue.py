@@ -20,7 +20,7 @@ PLANS = {
     "augmenter_grid": ("augmenters", "views", "backend"),
     "sccl_baselines": ("sccl",),
     "training_cost": ("main",),
-    "paper_settings": ("exact-baseline", "relative-baseline", "all-layers", "exact"),
+    "paper_settings": ("exact-baseline", "one-start", "all-layers", "exact"),
 }
 
 

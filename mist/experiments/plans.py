@@ -11,7 +11,7 @@ from mist.datasets import BENCHMARKS
 from mist.errors import check_choice, check_count
 from mist.experiments import data
 from mist.experiments.runs import Run
-from mist.settings import PROFILES, SMALL_MODEL, VIEWS, settings_for
+from mist.settings import PAPER_MODEL, PROFILES, SMALL_MODEL, VIEWS, settings_for
 
 ALL = tuple(BENCHMARKS)
 GRID = ("agnews", "stackoverflow", "tweet", "googlenews-t")  # which the authors' texts cover
@@ -20,12 +20,6 @@ AUGMENTERS = {
     f"{name}{rate}": f"{MODELS[name]} {rate}%" for name in MODELS for rate in (10, 20, 30)
 }
 NOISE = (33, 50, 67)  # percent of a text's words
-
-# The exact runs' encoder. It has the architecture of the paper's, which we could not download for them.
-STAND_IN = "sentence-transformers/all-mpnet-base-v2"
-# A narrower encoder of the paper's own family, and the sets where the stand-in is far from Table 1.
-RELATIVE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FAR = ("searchsnippets", "stackoverflow", "biomedical", "googlenews-ts")
 
 # Table 5 gives SCCL the encoder and the budget of its own paper.
 SCCL_OWN = {
@@ -88,8 +82,8 @@ def _augmenter(name: str) -> dict[str, Any]:
     return {} if name == "bert20" else {"augmenter": name}
 
 
-def plans(profile: str, model: str = STAND_IN) -> dict[str, Plan]:
-    """Every plan, by its name. `model` is the encoder of the exact baseline and the exact run."""
+def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
+    """Every plan, by its name. `model` is the encoder of the exact baselines and the exact run."""
     check_choice("profile", profile, PROFILES)
     mist, untrained = Variant("MIST"), Variant("Untrained", "kmeans")
     no_cluster = Variant("MIST-noClstr", changes={"eta": 0})
@@ -134,8 +128,8 @@ def plans(profile: str, model: str = STAND_IN) -> dict[str, Plan]:
         "exact-baseline": Plan(
             (replace(untrained, changes={"model": model}, exact=True),), seeds=5
         ),
-        "relative-baseline": Plan(
-            (replace(untrained, changes={"model": RELATIVE}, exact=True),), FAR, 5
+        "one-start": Plan(
+            (replace(untrained, changes={"model": model, "restarts": 1}, exact=True),), seeds=5
         ),
         "all-layers": Plan(
             (Variant("MiniLM, all layers", "mist", small, exact=True),), ("tweet",), 1

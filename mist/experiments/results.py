@@ -8,9 +8,10 @@ import pandas as pd
 
 from mist.experiments import records
 from mist.experiments.jobs import Job
-from mist.experiments.plans import STAND_IN, plans
+from mist.experiments.plans import plans
 from mist.experiments.records import Record
 from mist.progress import progress
+from mist.settings import PAPER_MODEL
 
 COLUMNS = (  # noqa: SIM905
     "method dataset profile backbone seed steps beta eta lam augmenter views device acc nmi seconds "
@@ -101,7 +102,7 @@ def collect(
     device: str = "auto",
     rerun: bool = False,
     train: bool = True,
-    model: str = STAND_IN,
+    model: str = PAPER_MODEL,
 ) -> Results:
     """Read a plan's runs, training those that have no record. `rerun` trains them all.
 

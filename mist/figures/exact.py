@@ -3,24 +3,17 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mist.experiments import recipes, records
+from mist.experiments import records
 from mist.experiments.benchmarks import gpu_job
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, TWEET_LOG, published
 from mist.experiments.records import Record
-from mist.experiments.results import Results, gather
+from mist.experiments.results import Results
 from mist.figures.page import say, show_figure, show_gap
 from mist.figures.scores import score_table
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
 
 MARGIN = 3  # points; a score further than this from the published one is named
-
-
-def on_the_papers_encoder() -> Results:
-    """The records of k-means on the paper's encoder that the `beyond` notebook shows."""
-    name = "k-means, paper's encoder"
-    asked = [("Untrained", run.dataset, run) for variant, run in recipes.runs() if variant == name]
-    return gather(asked, lambda run: (run.load(), None), "paper")
 
 
 def baseline_table(results: Results) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import papermill
 import pytest
 
 from mist.experiments import records
-from mist.experiments.plans import STAND_IN, plans
+from mist.experiments.plans import plans
 from mist.publishing.pairs import ipynb_of
 from mist.publishing.repository import Repository
 from mist.settings import PAPER_MODEL
@@ -71,17 +71,17 @@ def test_the_map_names_each_item_of_the_papers_with_a_command_that_its_notebook_
 
 def test_the_paper_settings_page_trains_all_layers_in_the_smoke_profile(sample, tmp_path):
     shown = run("paper_settings", tmp_path, dataset="sample", profile="smoke", seeds=1)
-    assert len(re.findall(r"Profile `smoke`. Runs: 1", shown)) == 3
+    assert len(re.findall(r"Profile `smoke`. Runs: 1", shown)) == 4
     assert re.search(r"The exact run ends at ACC \d", shown)
 
 
-def test_the_paper_settings_page_names_its_stand_in_and_takes_the_papers_encoder():
+@pytest.mark.parametrize("profile", ["laptop", "paper"])
+def test_the_exact_run_has_the_papers_encoder_and_settings_under_either_profile(profile):
     default = papermill.inspect_notebook(ROOT / "notebooks/paper_settings.ipynb")["model"]
-    assert default["default"] == f'"{STAND_IN}"'
-    [(_, _, exact)] = plans("paper", PAPER_MODEL)["exact"].runs("paper")
+    assert default["default"] == f'"{PAPER_MODEL}"'
+    [(_, _, exact)] = plans(profile)["exact"].runs(profile)
+    assert exact.settings.model == PAPER_MODEL
     assert exact.settings.changed() == {"weights": "code", "backend": "authors"}
-    [(_, _, ours)] = plans("laptop")["exact"].runs("laptop")
-    assert ours.settings.changed() == exact.settings.changed() | {"model": STAND_IN}
 
 
 @pytest.mark.parametrize("name", TRAINING)

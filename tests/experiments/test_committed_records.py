@@ -13,8 +13,6 @@ from mist.cli import main
 from mist.datasets import load_dataset
 from mist.experiments import records
 from mist.experiments.catalogue import PLANS, jobs_for
-from mist.experiments.data import title_of
-from mist.experiments.plans import FAR
 from mist.experiments.results import collect, stored
 from mist.experiments.runs import Run
 from mist.experiments.training import Experiment
@@ -60,29 +58,29 @@ def far(gaps):
 
 
 def test_the_paper_settings_page_discusses_the_differences_that_its_baselines_have():
-    stand_in, relative = (
-        collect(plan, profile="paper") for plan in ("exact-baseline", "relative-baseline")
+    ten, one = (
+        collect(plan, profile="paper", train=False) for plan in ("exact-baseline", "one-start")
     )
-    assert stand_in.missing == relative.missing == []
-    discussed = {
-        "ACC on SearchSnippets": -1,
-        "ACC on StackOverflow": -1,
-        "NMI on StackOverflow": -1,
-        "ACC on Biomedical": 1,
-        "NMI on Biomedical": 1,
-        "ACC on GoogleNews-TS": 1,
-    }
-    assert far(exact.table_1_gaps(stand_in)) == discussed
-    assert {name.split()[-1] for name in discussed} == set(map(title_of, FAR))
-    assert far(exact.table_1_gaps(relative)) == {"NMI on GoogleNews-TS": -1}
-    assert far(exact.table_1_gaps(exact.on_the_papers_encoder())) == {"ACC on GoogleNews-S": 1}
+    assert ten.missing == one.missing == []
+    gaps = exact.table_1_gaps(ten)
+    assert far(gaps) == {"ACC on Tweet": 1, "ACC on GoogleNews-TS": 1}
+    assert all(gap > 0 for name, gap in gaps.items() if name.startswith("ACC"))
+    assert np.ptp(ten.table.query("dataset == 'tweet'").acc) > gaps["ACC on Tweet"]
+    assert far(exact.table_1_gaps(one)) == {"ACC on AgNews": -1, "ACC on GoogleNews-TS": 1}
+    assert (one.table.query("dataset == 'agnews'").acc < 80).sum() == 2
 
 
 def test_the_paper_settings_page_discusses_the_differences_that_its_minilm_run_has():
-    small = collect("all-layers", profile="paper")
+    small = collect("all-layers", profile="paper", train=False)
     [record] = small.table.record
     assert far(exact.log_gaps(record)) == {"step 0": -1, "step 300": 1, "step 1,200": -1}
     assert far(exact.table_1_gaps(small, "mist")) == {"ACC on Tweet": -1}
+
+
+def test_the_paper_settings_page_discusses_the_differences_that_the_other_mpnet_has():
+    model = "sentence-transformers/all-mpnet-base-v2"
+    [run] = collect("exact", profile="paper", train=False, model=model).missing
+    assert far(exact.log_gaps(records.read(run.unfinished))) == {"step 300": 1, "step 600": 1}
 
 
 def test_every_run_is_found_again_by_its_own_settings(committed):
