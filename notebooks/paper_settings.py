@@ -153,10 +153,7 @@ exact.say_gpu(gpu_job(device.replace("auto", "cuda")).execute() if check else No
 # here than in the paper.
 
 # %% tags=["remove-input"]
-if len(runs.table):
-    say(f"The exact run ends at ACC {runs.table.acc.iloc[0]:.1f}.")
-else:
-    say("The exact run has not finished, so we cannot say yet.")
+exact.say_end(runs)
 
 # %% [markdown]
 # ## Exercises

@@ -65,10 +65,14 @@ def curve_plot(record: Record) -> Figure:
     return figure
 
 
+def _begun(results: Results) -> list[Record]:
+    unfinished = [record for run in results.missing if (record := records.read(run.unfinished))]
+    return [*results.table.record, *unfinished]
+
+
 def show_runs(results: Results) -> None:
     """Each run's curve. A run that has not reached its last step is shown as partial."""
-    unfinished = [record for run in results.missing if (record := records.read(run.unfinished))]
-    for record in [*results.table.record, *unfinished]:
+    for record in _begun(results):
         s, last = record["settings"], record["curve"][-1]
         partial = "" if record["steps_done"] == s["steps"] else "Partial: "
         show_figure(
@@ -80,6 +84,22 @@ def show_runs(results: Results) -> None:
         )
         say_gaps(log_gaps(record), "the authors' log")
     say_gaps(table_1_gaps(results, "mist"))
+
+
+def say_end(results: Results) -> None:
+    """Where each exact run ends, or how far it has come."""
+    for record in _begun(results):
+        steps, last = record["settings"]["steps"], record["curve"][-1]
+        score = f"ACC {last['kmeans']['acc']:.1f} on {title_of(record['inputs']['dataset'])}"
+        if record["steps_done"] == steps:
+            say(f"The exact run ends at {score}.")
+            continue
+        gap = log_gaps(record).get(f"step {last['step']:,}")
+        beside = "" if gap is None else f", {gap:+.1f} from the authors' log"
+        say(
+            "**The exact run is partial, so it neither confirms nor refutes Table 1's MIST row.** "
+            f"At step {last['step']:,} of {steps:,} it has {score}{beside}."
+        )
 
 
 def say_gpu(record: Record | None = None) -> None:

@@ -40,6 +40,28 @@ def test_a_run_is_set_beside_the_authors_log_only_on_tweet_and_at_the_logs_steps
     assert said == ["Within 3 points of the log: 1 of 2 scores. Further off: step 1,200 (-4.5)."]
 
 
+@pytest.mark.parametrize(
+    ("scored", "done", "ending"),
+    [
+        (1200, 1200, "The exact run ends at ACC 80.0 on Tweet."),
+        (600, 612, "At step 600 of 1,200 it has ACC 80.0 on Tweet, -1.6 from the authors' log."),
+        (1150, 1199, "At step 1,150 of 1,200 it has ACC 80.0 on Tweet."),
+    ],
+)
+def test_a_run_short_of_its_last_step_is_called_partial(monkeypatch, scored, done, ending):
+    monkeypatch.setattr(exact, "say", (said := []).append)
+    record = {
+        "inputs": {"dataset": "tweet"},
+        "settings": {"steps": 1200},
+        "steps_done": done,
+        "curve": [{"step": scored, "kmeans": {"acc": 80}}],
+    }
+    table = pd.DataFrame({"record": [record]})
+    exact.say_end(Results(table, table[:0], [], 1, [], [], "paper"))
+    assert said[0].endswith(ending)
+    assert ("partial" in said[0]) == (done < 1200)
+
+
 def test_a_users_own_file_has_no_published_score_to_differ_from():
     table = pd.DataFrame({"dataset": ["tweet", "tweet", "file-x"], "acc": [60, 62, 5], "nmi": 87})
     gaps = exact.table_1_gaps(Results(table, table[:0], [], 3, [], [], "paper"))

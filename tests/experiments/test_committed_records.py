@@ -46,11 +46,11 @@ def test_every_score_follows_from_its_assignments_and_the_labels(data_dir, kind)
             assert claimed == pytest.approx({"acc": 100 * acc, "nmi": 100 * nmi}, abs=1e-3)
 
 
-@pytest.mark.parametrize("notebook", [name for name in PLANS if name != "paper_settings"])
-def test_no_page_of_the_laptop_profile_lacks_a_record(notebook):
+@pytest.mark.parametrize("notebook", PLANS)
+def test_no_page_of_the_laptop_profile_lacks_a_record_or_a_partial_curve(notebook):
     jobs = jobs_for([notebook], "laptop")
     assert jobs
-    assert [job.path.name for job in jobs if not job.path.exists()] == []
+    assert [j.path.name for j in jobs if not (j.path.exists() or j.unfinished.exists())] == []
 
 
 def far(gaps):
