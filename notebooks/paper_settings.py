@@ -102,8 +102,18 @@ scores.show_status(runs, "paper_settings")
 exact.show_runs(runs)
 
 # %% [markdown]
+# We stopped this run for want of machine time. As far as it goes it has the log's shape: no gain in
+# the first 200 steps, then a climb. It is above the log at both steps that the two share.
+#
+# - **Step 0.** Nothing has been trained, so this is the luck of the rows and of k-means. This seed is
+#   the best of the baseline's five on Tweet, and the log's score lies among the five.
+# - **Step 300.** Our run falls below the log's start, and has begun to climb by this step. It gains
+#   five points between steps 200 and 250, so a slightly earlier climb would be enough for the
+#   difference. With one seed on each side, we cannot tell that from a difference in the code.
+#
 # A long run saves a checkpoint every four minutes, and goes on from it after a kill exactly as if it
-# had never stopped. Its curve so far is kept in `results/unfinished`.
+# had never stopped. Its curve so far is kept in `results/unfinished`. Checkpoints are too large to
+# publish, so on your machine the run starts from step 0.
 #
 # ### With another MPNet
 #
@@ -115,9 +125,9 @@ other = "sentence-transformers/all-mpnet-base-v2"
 exact.show_runs(collect("exact", profile="paper", train=False, model=other))
 
 # %% [markdown]
-# Like MiniLM it climbs from the first steps, so it is far ahead of the log at steps 300 and 600. By
-# then it is near the published score. The log falls after its own peak, so this does not tell us
-# where step 1,200 would have been.
+# Unlike the paper's encoder it climbs from the first steps, so it is far ahead of the log at steps
+# 300 and 600. By then it is near the published score. The log falls after its own peak, so this does
+# not tell us where step 1,200 would have been.
 #
 # ## Speed with every layer training
 #

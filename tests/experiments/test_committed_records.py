@@ -13,6 +13,7 @@ from mist.cli import main
 from mist.datasets import load_dataset
 from mist.experiments import records
 from mist.experiments.catalogue import PLANS, jobs_for
+from mist.experiments.published import TWEET_LOG
 from mist.experiments.results import collect, stored
 from mist.experiments.runs import Run
 from mist.experiments.training import Experiment
@@ -75,6 +76,18 @@ def test_the_paper_settings_page_discusses_the_differences_that_its_minilm_run_h
     [record] = small.table.record
     assert far(exact.log_gaps(record)) == {"step 0": -1, "step 300": 1, "step 1,200": -1}
     assert far(exact.table_1_gaps(small, "mist")) == {"ACC on Tweet": -1}
+
+
+def test_the_paper_settings_page_discusses_the_differences_that_the_exact_run_has():
+    [run] = collect("exact", profile="paper", train=False).missing
+    record = records.read(run.unfinished)
+    assert far(exact.log_gaps(record)) == {"step 0": 1, "step 300": 1}
+    acc = {point["step"]: point["kmeans"]["acc"] for point in record["curve"]}
+    seeds = collect("exact-baseline", "tweet", "paper", train=False).table.acc
+    assert seeds.min() < TWEET_LOG[0] < seeds.max() == pytest.approx(acc[0], abs=0.01)
+    assert acc[100] < TWEET_LOG[0]
+    assert max(acc[step] for step in (50, 100, 150, 200)) < acc[0] < acc[300] < acc[max(acc)]
+    assert round(acc[250] - acc[200]) == 5
 
 
 def test_the_paper_settings_page_discusses_the_differences_that_the_other_mpnet_has():
