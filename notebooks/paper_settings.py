@@ -105,8 +105,8 @@ exact.show_runs(runs)
 # We stopped this run for want of machine time. As far as it goes it has the log's shape: no gain in
 # the first 200 steps, then a climb. It is above the log at both steps that the two share.
 #
-# - **Step 0.** Nothing has been trained, so this is the luck of the rows and of k-means. This seed is
-#   the best of the baseline's five on Tweet, and the log's score lies among the five.
+# - **Step 0.** Nothing has been trained, and the luck of the rows and of k-means is enough: both
+#   scores lie within the range of the baseline's five seeds on Tweet.
 # - **Step 300.** Our run falls below the log's start, and has begun to climb by this step. It gains
 #   five points between steps 200 and 250, so a slightly earlier climb would be enough for the
 #   difference. With one seed on each side, we cannot tell that from a difference in the code.

@@ -84,7 +84,7 @@ def test_the_paper_settings_page_discusses_the_differences_that_the_exact_run_ha
     assert far(exact.log_gaps(record)) == {"step 0": 1, "step 300": 1}
     acc = {point["step"]: point["kmeans"]["acc"] for point in record["curve"]}
     seeds = collect("exact-baseline", "tweet", "paper", train=False).table.acc
-    assert seeds.min() < TWEET_LOG[0] < seeds.max() == pytest.approx(acc[0], abs=0.01)
+    assert seeds.min() < TWEET_LOG[0] < acc[0] <= seeds.max()
     assert acc[100] < TWEET_LOG[0]
     assert max(acc[step] for step in (50, 100, 150, 200)) < acc[0] < acc[300] < acc[max(acc)]
     assert round(acc[250] - acc[200]) == 5
