@@ -61,7 +61,7 @@ def curve_plot(record: Record) -> Figure:
         log = pd.Series(TWEET_LOG)
         ax.plot(log, "D", color=PUBLISHED, mfc="none", label="the authors' log")
     ax.set(xlabel="step", ylabel="ACC (%)")
-    ax.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 

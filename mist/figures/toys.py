@@ -92,7 +92,7 @@ def sharpening() -> Figure:
     ax.plot(points, objectives.target_distribution(q)[:, 1], label="p, its target")
     ax.plot([-1.5, 1.5], [0.5, 0.5], "X", color=PUBLISHED, label="centroids")
     ax.set(xlabel="position of the text", ylabel="share of the right centroid")
-    ax.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
 
 
