@@ -161,10 +161,12 @@ def show_status(results: Results, notebook: str) -> None:
         )
     if results.missing:
         profile = f" --profile {results.profile}" if results.profile != "laptop" else ""
-        show_gap(
-            f"Runs with no record: {len(results.missing)} of {results.asked}.",
-            f"mist sweep {notebook}{profile}",
-        )
+        command = f"mist sweep {notebook}{profile}"
+        count = f"{len(results.missing)} of {results.asked}"
+        if all(job.unfinished.exists() for job in results.missing):
+            show_gap(f"Runs that stopped before their last step: {count}.", command, "Not finished")
+        else:
+            show_gap(f"Runs with no record: {count}.", command)
     for method, emptied in table[table.empty_clusters > 0].groupby("method"):
         counts = emptied.groupby("dataset").empty_clusters.max()
         listed = ", ".join(f"{n} on {title_of(name)}" for name, n in counts.items())

@@ -91,7 +91,7 @@ def test_a_notebook_trains_one_dataset_in_the_smoke_profile(
     monkeypatch.setenv("MIST_CACHE", str(shared_cache))
     shown = run(name, tmp_path, dataset="tweet", profile="smoke", seeds=1)
     assert re.search(r"Profile `smoke`. Runs: [1-9]", shown)
-    assert "Runs with no record" not in shown
+    assert not re.search("Runs with no record|Runs that stopped", shown)
     assert not [
         path for path in records.results_dir().rglob("*.json") if path.parent.name != "datasets"
     ]

@@ -17,7 +17,7 @@ from mist.experiments.published import TWEET_LOG
 from mist.experiments.results import collect, stored
 from mist.experiments.runs import Run
 from mist.experiments.training import Experiment
-from mist.figures import exact
+from mist.figures import exact, scores
 from mist.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("committed")
@@ -88,6 +88,12 @@ def test_the_paper_settings_page_discusses_the_differences_that_the_exact_run_ha
     assert acc[100] < TWEET_LOG[0]
     assert max(acc[step] for step in (50, 100, 150, 200)) < acc[0] < acc[300] < acc[max(acc)]
     assert round(acc[250] - acc[200]) == 5
+
+
+@pytest.mark.parametrize(("seeds", "title"), [(1, "Not finished"), (2, "Not run yet")])
+def test_a_run_with_a_partial_curve_is_told_from_one_that_never_began(capsys, seeds, title):
+    scores.show_status(collect("exact", "tweet", "paper", seeds, train=False), "paper_settings")
+    assert title in capsys.readouterr().out
 
 
 def test_the_paper_settings_page_discusses_the_differences_that_the_other_mpnet_has():
