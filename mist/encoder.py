@@ -106,21 +106,18 @@ class Encoder(nn.Module):
         self, views: Sequence[Packed], rows: np.ndarray, dropout: bool = False
     ) -> list[View]:
         """Encode these rows of each prepared view, all in one pass."""
-        orders = [np.argsort(view.lengths[rows], kind="stable") for view in views]
-        parts = [view.take(rows[order]) for view, order in zip(views, orders, strict=True)]
-        layout = Layout(np.concatenate([part.lengths for part in parts]), self.device)
-        x = torch.cat([part.values for part in parts])
-        x = self.net(x, layout, slice(self.frozen, None), dropout).float() * self.scale
-        tokens = x.split([len(part.values) for part in parts])
-        sentences = layout.mean(x).split(len(rows))
-        return [
-            View(
-                g.index_select(0, send(np.argsort(order), self.device)),
-                f,
-                send(np.repeat(order, part.lengths), self.device),
-            )
-            for g, f, order, part in zip(sentences, tokens, orders, parts, strict=True)
-        ]
+        parts = [view.take(rows) for view in views]
+        lengths = np.concatenate([part.lengths for part in parts])
+        order = np.argsort(lengths, kind="stable")  # Texts of one length then share a block.
+        batch = Packed(torch.cat([part.values for part in parts]), lengths).take(order)
+        layout = Layout(batch.lengths, self.device)
+        x = self.net(batch.values, layout, slice(self.frozen, None), dropout).float() * self.scale
+
+        back = np.argsort(order)
+        sentences = layout.mean(x).index_select(0, send(back, self.device)).split(len(rows))
+        tokens = Packed(x, batch.lengths).take(back).values.split([len(p.values) for p in parts])
+        owners = [send(np.repeat(np.arange(len(rows)), p.lengths), self.device) for p in parts]
+        return [View(*view) for view in zip(sentences, tokens, owners, strict=True)]
 
     @torch.no_grad()
     def vectors(self, packed: Packed) -> np.ndarray:

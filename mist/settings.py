@@ -102,7 +102,7 @@ _LAPTOP = {
     "score_every": 100,
 }
 PROFILES: dict[str, dict[str, Any]] = {
-    "paper": {},
+    "paper": {"revision": 2},
     "laptop": _LAPTOP,
     "smoke": _LAPTOP
     | {"max_rows": 200, "batch_size": 16, "steps": 4, "restarts": 1, "score_every": 2},

@@ -12,6 +12,7 @@ from mist.assign import kmeans
 from mist.devices import PRECISIONS, choose_precision, explain_memory
 from mist.encoder import Encoder, View
 from mist.errors import CollapseError
+from mist.machine import reuse_memory
 from mist.packing import Packed
 from mist.progress import progress
 from mist.settings import Settings
@@ -132,12 +133,13 @@ class Trainer(nn.Module):
         """Train to the last step, yielding after each so that a caller can score or save."""
         total = self.settings.steps
         steps = range(self.steps_done, total)
-        for _ in progress(steps, "Training", initial=self.steps_done, total=total):
-            with explain_memory():
-                self.step()
-            if self.steps_done % 25 == 0 or self.steps_done == total:
-                self._check_finite(self.history)
-            yield self.steps_done
+        with reuse_memory():
+            for _ in progress(steps, "Training", initial=self.steps_done, total=total):
+                with explain_memory():
+                    self.step()
+                if self.steps_done % 25 == 0 or self.steps_done == total:
+                    self._check_finite(self.history)
+                yield self.steps_done
 
     def cluster(self) -> Clustering:
         """Encode all the originals, and assign them by k-means and by the largest q."""

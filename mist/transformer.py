@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mist import kernels
 from mist.errors import InputError
 from mist.packing import Layout
 
@@ -67,15 +68,16 @@ class PackedTransformer(nn.Module):
         self, x: Tensor, layout: Layout, span: slice = slice(None), dropout: bool = False
     ) -> Tensor:
         """Token ids (T,), or the states (T, d) that enter `span`, to the states that leave it."""
-        hidden_rate, attention_rate = self.rates if dropout else (0.0, 0.0)
+        rate, attention_rate = self.rates if dropout else (0.0, 0.0)
         if x.dim() == 1:
-            x = F.dropout(self._embed(x, layout), hidden_rate, dropout)
+            x = kernels.dropout(self._embed(x, layout), rate)
         biases = self._biases(layout)
         for layer in self.layers[span]:
-            mixed = layer.project(self._attend(layer, x, layout, biases, attention_rate))
+            mixed = _linear(self._attend(layer, x, layout, biases, attention_rate), layer.project)
             # DistilBERT alone has no dropout at this place.
-            x = layer.norm1(x + F.dropout(mixed, hidden_rate, self.kind != "distilbert"))
-            x = layer.norm2(x + F.dropout(layer.contract(F.gelu(layer.expand(x))), hidden_rate))
+            x = layer.norm1(kernels.add_dropped(x, mixed, 0 if self.kind == "distilbert" else rate))
+            fed = _linear(F.gelu(_linear(x, layer.expand)), layer.contract)
+            x = layer.norm2(kernels.add_dropped(x, fed, rate))
         return x
 
     def _embed(self, ids: Tensor, layout: Layout) -> Tensor:
@@ -104,11 +106,15 @@ class PackedTransformer(nn.Module):
     def _attend(
         self, layer: Layer, x: Tensor, layout: Layout, biases: list[Tensor | None], rate: float
     ) -> Tensor:
-        mixed, parts = [], [linear(x) for linear in (layer.query, layer.key, layer.value)]
-        # On a CPU, attention within such short texts is several times slower in 16 bits than in 32.
-        blocks = [layout.split(part.to(x.dtype) if x.is_cpu else part) for part in parts]
-        with torch.autocast("cpu", enabled=False):
-            for *qkv, bias in zip(*blocks, biases, strict=True):
-                q, k, v = (part.unflatten(2, (self.heads, -1)).transpose(1, 2) for part in qkv)
-                mixed.append(F.scaled_dot_product_attention(q, k, v, bias, rate).transpose(1, 2))
-        return layout.join(mixed)
+        parts = layer.query, layer.key, layer.value  # multiplied as one matrix
+        qkv = kernels.linear(
+            x, torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
+        )
+        blocks = zip(layout.split(qkv), biases, strict=True)
+        return layout.join(
+            [kernels.attend(block, self.heads, bias, rate) for block, bias in blocks]
+        )
+
+
+def _linear(x: Tensor, layer: nn.Linear) -> Tensor:
+    return kernels.linear(x, layer.weight, layer.bias)

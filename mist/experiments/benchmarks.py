@@ -6,7 +6,7 @@ Only ratios carry over to another machine. Run these on an otherwise idle one.
 import multiprocessing
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from statistics import median
@@ -21,13 +21,14 @@ def benchmark_jobs() -> dict[str, Study]:
     """Every benchmark, by the name that `mist benchmark` takes."""
     laptop = settings_for("laptop").changed()
     work = {name: value for name, value in laptop.items() if not name.endswith(("_lr", "norm"))}
+    paper = settings_for("paper").revision
     speed, scale = "mist.experiments.speed", "mist.experiments.scale"
     functions: dict[str, tuple[str, dict[str, Any], Any]] = {
         "step": (f"{speed}:step", {"profile": "laptop", "repeats": 8}, work),
         "augment": (f"{speed}:augmenters", {"n_texts": 256}, 1),
         "run": (f"{speed}:whole_run", {}, work),
         "precision": (f"{speed}:precisions", {"seeds": 5}, laptop),
-        "all-layers": (f"{speed}:step", {"profile": "paper", "repeats": 2}, 1),
+        "all-layers": (f"{speed}:step", {"profile": "paper", "repeats": 2}, paper),
         "peers": (f"{scale}:side_by_side", {}, REVISION),
         "scale-auto": (f"{scale}:growth", {"method": "auto"}, REVISION),
         "scale-mist": (f"{scale}:growth", {"method": "mist"}, work),
@@ -42,13 +43,10 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def race(rivals: Mapping[str, Callable[[int], object]], repeats: int) -> dict[str, float]:
-    """Each rival's median seconds. They take turns, after one round that is not counted."""
-    rounds = [
-        {name: timed(partial(work, turn)) for name, work in rivals.items()}
-        for turn in range(repeats + 1)
-    ]
-    return {name: round(median(times[name] for times in rounds[1:]), 4) for name in rivals}
+def settled(work: Callable[[int], object], repeats: int, warm_up: int) -> float:
+    """The median seconds of `work(turn)`, after some turns that are not counted."""
+    seconds = [timed(partial(work, turn)) for turn in range(warm_up + repeats)]
+    return round(median(seconds[warm_up:]), 4)
 
 
 def _measured(function: Callable[..., dict[str, Any]], arguments: Sequence[Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from mist.datasets import load_dataset
 from mist.devices import choose_device, choose_precision, explain_memory
 from mist.encoder import Encoder, load_model
 from mist.experiments.benchmarks import timed
-from mist.experiments.speed import time_steps
+from mist.experiments.speed import WARM_UP, time_steps
 from mist.experiments.stand_ins import PAPER_SHAPE, random_encoder
 from mist.settings import Settings, settings_for
 from mist.train import Trainer
@@ -78,7 +78,9 @@ def check(device: str, shape: dict[str, Any] = PAPER_SHAPE, **changes: Any) -> d
     with tempfile.TemporaryDirectory() as folder:
         settings = settings_for("paper", model=random_encoder(Path(folder), **shape), **changes)
         gaps = {p: differences(settings.model, device, p) for p in sorted({"fp32", precision})}
-        speed = time_steps(settings, sample_views(), CLUSTERS, min(10, settings.steps - 1), device)
+        speed = time_steps(
+            settings, sample_views(), CLUSTERS, min(10, settings.steps - WARM_UP), device
+        )
         trainer = new_trainer(settings, device, precision)
         waits = chosen.type == "cuda" and waits_for_device(trainer)
         seconds = timed(lambda: list(trainer.run()))

@@ -3,11 +3,9 @@
 import base64
 import json
 import os
-import platform
 import time
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mist.errors import InputError
+from mist.machine import hardware
 from mist.storage import atomic, cache_dir, fingerprint
 
 FORMAT = 1
@@ -114,12 +113,3 @@ def pack(values: ArrayLike) -> str:
 def unpack(text: str) -> np.ndarray:
     """The flat array that `pack` was given."""
     return np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype="<i4").astype(np.int64)
-
-
-def hardware() -> str:
-    """The processor's name and its number of cores."""
-    name = platform.processor() or platform.machine()
-    with suppress(OSError, StopIteration):
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
-        name = next(line for line in lines if line.startswith("model name")).split(":")[1].strip()
-    return f"{name}, {os.cpu_count()} cores"

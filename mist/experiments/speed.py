@@ -15,14 +15,18 @@ from mist.assign import sample_rows
 from mist.datasets import authors_copies, load_dataset
 from mist.devices import PRECISIONS
 from mist.encoder import Encoder, View, embed, load_model
-from mist.experiments.benchmarks import in_new_process, race, timed
+from mist.experiments.benchmarks import in_new_process, settled, timed
 from mist.experiments.runs import Run
 from mist.experiments.training import Experiment
+from mist.kernels import linear
+from mist.machine import reuse_memory
 from mist.metrics import scores
 from mist.settings import Settings, parse_augmenter, settings_for
 from mist.storage import cache_dir
 from mist.substitution import FastSubstituter, apply, stock_nlpaug
 from mist.train import Trainer
+
+WARM_UP = 3  # steps
 
 
 def plain_step(trainer: Trainer, views: Sequence[Sequence[str]], turn: int, pad: str) -> None:
@@ -58,7 +62,7 @@ def step(profile: str, repeats: int) -> dict[str, Any]:
 def time_steps(
     settings: Settings, views: Sequence[Sequence[str]], k: int, repeats: int, device: str
 ) -> dict[str, Any]:
-    """Race the tuned step against the plain one on the same batches, in the same precision."""
+    """Time the tuned step and then the plain one, on the same texts in the same precision."""
     encoder = Encoder(load_model(settings.model, device), settings.layers, settings.max_tokens)
     prepared: list[Any] = []
     once = timed(lambda: prepared.extend(encoder.prepare(view) for view in views))
@@ -72,12 +76,14 @@ def time_steps(
             trainer.step()
         trainer.centroids.sum().item()  # waits for a GPU
 
-    pads = {"tuned": None, "padded to 32": "max_length"}
+    with reuse_memory():  # as in `Trainer.run`, where the heap takes a few steps to fill
+        seconds = {"tuned": settled(partial(one_step, None), repeats, WARM_UP)}
+    peak = _peak(trainer.precision, trainer.device)
+    pads = {"padded to 32": "max_length"}
     if settings.layers:
         pads["padded to the longest"] = "longest"
-    rivals = {name: partial(one_step, pad) for name, pad in pads.items()}
-    seconds = race(rivals, repeats)
-    batches = [trainer.batch(turn) for turn in range(1, repeats + 1)]
+    seconds |= {name: settled(partial(one_step, pad), repeats, 1) for name, pad in pads.items()}
+    batches = [trainer.batch(WARM_UP + turn) for turn in range(repeats)]
     tokens = np.mean([sum(view.lengths[rows].sum() for view in prepared) for rows in batches])
     layers = encoder.net.layers[encoder.frozen :]
     weights = sum(m.weight.numel() for layer in layers for m in layer if m.weight.dim() == 2)
@@ -90,7 +96,7 @@ def time_steps(
         "precision": trainer.precision,
         "threads": torch.get_num_threads(),
         "gflops": round(tokens * (6 * weights - 2 * saved) / seconds["tuned"] / 1e9, 1),
-        "peak_gflops": _peak(trainer.precision, trainer.device),
+        "peak_gflops": peak,
     }
 
 
@@ -98,7 +104,9 @@ def _peak(precision: str, device: torch.device) -> float:
     """What a large square matrix product reaches on this device."""
     n = 2048 if device.type == "cpu" else 8192
     a = torch.randn(n, n, device=device).to(PRECISIONS[precision])
-    return round(2 * n**3 / min(timed(lambda: (a @ a)[0, 0].item()) for _ in range(8)) / 1e9, 1)
+    routes = [torch.mm, linear] if precision == "fp32" else [torch.mm]
+    seconds = min(timed(lambda: multiply(a, a)[0, 0].item()) for multiply in routes * 8)  # noqa: B023
+    return round(2 * n**3 / seconds / 1e9, 1)
 
 
 def precisions(seeds: int) -> dict[str, Any]:

@@ -81,7 +81,7 @@ def test_the_exact_run_has_the_papers_encoder_and_settings_under_either_profile(
     assert default["default"] == f'"{PAPER_MODEL}"'
     [(_, _, exact)] = plans(profile)["exact"].runs(profile)
     assert exact.settings.model == PAPER_MODEL
-    assert exact.settings.changed() == {"weights": "code", "backend": "authors"}
+    assert exact.settings.changed() == {"weights": "code", "backend": "authors", "revision": 2}
 
 
 @pytest.mark.parametrize("name", TRAINING)

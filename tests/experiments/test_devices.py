@@ -15,7 +15,7 @@ needs_gpu = pytest.mark.skipif(choose_device().type == "cpu", reason="needs a CU
 
 
 def test_the_check_itself_runs_on_a_cpu():
-    found = gpu.check("cpu", SHAPE, steps=3, batch_size=8)
+    found = gpu.check("cpu", SHAPE, steps=5, batch_size=8)
     assert found["passed"]
     assert found["differences"]["fp32"] == {"loss": 0, "gradient": 0}
     assert set(found["step_seconds"]) == {"tuned", "padded to 32"}

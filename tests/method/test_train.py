@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from mist import checkpoints, encoder
+from mist import checkpoints, encoder, kernels
 from mist.devices import choose_device, choose_precision, explain_memory
 from mist.errors import CollapseError, InputError
 from mist.packing import Layout
@@ -41,12 +41,21 @@ def finish(trainer):
     return trainer.cluster()
 
 
+def assert_same_gradients(*trainers):
+    ours, theirs = (
+        torch.cat([(0 * p if p.grad is None else p.grad).flatten() for p in t.parameters()])
+        for t in trainers
+    )
+    assert (ours - theirs).norm() < 1e-3 * theirs.norm()
+
+
 @pytest.mark.parametrize(
     ("method", "kind", "changes"),
     [
         ("mist", "bert", {}),
         ("mist", "mpnet", {"layers": None, "weights": "code"}),
         ("mist", "mpnet", {"layers": None, "padded": True}),
+        ("mist", "mpnet", {"layers": None, "amd": True}),
         ("mist", "distilbert", {"layers": 2, "lam": 0.5}),
         ("mist", "bert", {"lam": 0}),
         ("mist", "bert", {"lam": 1, "eta": 0}),
@@ -60,6 +69,7 @@ def test_loss_and_gradients_match_the_padded_oracle(
 ):
     changes = dict(changes)
     monkeypatch.setattr(encoder, "Layout", partial(Layout, padded=changes.pop("padded", False)))
+    monkeypatch.setattr(kernels, "mkl_is_slow", partial(bool, changes.pop("amd", False)))
     trainer = make(method, kind, **changes)
     twin, s = copy.deepcopy(trainer), trainer.settings
     trainer.step()
@@ -74,11 +84,27 @@ def test_loss_and_gradients_match_the_padded_oracle(
     loss.backward()
 
     assert trainer.history[0, 0].item() == pytest.approx(loss.item(), rel=1e-4, abs=1e-7)
-    ours, theirs = (
-        torch.cat([(0 * p if p.grad is None else p.grad).flatten() for p in t.parameters()])
-        for t in (trainer, twin)
-    )
-    assert (ours - theirs).norm() < 1e-3 * theirs.norm()
+    assert_same_gradients(trainer, twin)
+
+
+@pytest.mark.parametrize("kind", ["bert", "mpnet", "distilbert"])
+def test_dropout_acts_where_the_models_own_does(make, views, monkeypatch, kind):
+    """With masks that keep everything, each place of dropout still scales by 1 / (1 - rate)."""
+    monkeypatch.setattr(kernels, "_kept", lambda x, rate: torch.ones_like(x))
+    trainer = make(kind=kind, layers=None, dropout=True)
+    twin = copy.deepcopy(trainer)
+    trainer.step()
+
+    def keep_all(x, p, training, inplace=False):
+        return x / (1 - p) if training else x
+
+    monkeypatch.setattr(torch.nn.functional, "dropout", keep_all)
+    model = twin.encoder.net.model.train()
+    model.set_attn_implementation("eager")
+    batch = [[view[i] for i in twin.batch(0)] for view in views[:2]]
+    pair = [oracle.encode(model, twin.encoder.tokenizer, b, twin.encoder.scale) for b in batch]
+    oracle.mist_loss(*pair, twin.centroids).backward()
+    assert_same_gradients(trainer, twin)
 
 
 def test_the_test_batch_has_a_token_term(make):
