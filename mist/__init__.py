@@ -1,10 +1,15 @@
 """A companion to two papers on clustering: MIST, and context-aware clustering of tables."""
 
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
 
+from mist.runtime.moved import MOVED, OldPaths
+
 __version__ = "0.1.0"
+
+sys.meta_path.append(OldPaths())
 
 # Importing pooch in a notebook asks for ipywidgets, for a kind of progress bar that we never draw.
 warnings.filterwarnings("ignore", "IProgress not found")
@@ -15,7 +20,8 @@ _PUBLIC = {
     "SCCL": "mist.estimators",
     "EncoderKMeans": "mist.estimators",
     "ContextAwareClustering": "mist.categorical",
-    "AutoCluster": "mist.auto",
+    "AutoCluster": "mist.recipe.estimator",
+    "Method": "mist.methods",
     "load": "mist.saving",
     "load_dataset": "mist.datasets",
 }
@@ -23,6 +29,8 @@ __all__ = list(_PUBLIC)
 
 
 def __getattr__(name: str) -> Any:
+    if f"mist.{name}" in MOVED:
+        return import_module(f"mist.{name}")
     if name not in _PUBLIC:
         raise AttributeError(f"module 'mist' has no attribute {name!r}")
     return getattr(import_module(_PUBLIC[name]), name)

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from mist.errors import check_choice
-from mist.progress import progress
+from mist.fast.substitution import Edit, FastSubstituter, NlpaugSubstituter, apply
+from mist.runtime.progress import progress
+from mist.runtime.storage import BUNDLED, atomic, cache_dir, fingerprint
 from mist.settings import parse_augmenter
-from mist.storage import BUNDLED, atomic, cache_dir, fingerprint
-from mist.substitution import Edit, FastSubstituter, NlpaugSubstituter, apply
 
 BACKENDS: dict[str, type] = {"fast": FastSubstituter, "nlpaug": NlpaugSubstituter}
 REVISION = 1  # of the substitution rule and of its files

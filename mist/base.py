@@ -14,10 +14,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mist import saving
-from mist.devices import choose_device
 from mist.encoder import MOST_TOKENS, encode, load_model
 from mist.errors import CollapseWarning, InputError, check_count
 from mist.keywords import keywords
+from mist.runtime.devices import choose_device
 from mist.settings import SMALL_MODEL
 
 MOST_TEXTS = 1_000_000

@@ -8,10 +8,8 @@ import warnings
 from typing import NoReturn
 
 from mist import __version__
-from mist.commands import benchmark, book, check, cluster, fetch, predict, results, sweep
+from mist.commands import COMMANDS
 from mist.errors import CollapseError, InputError
-
-COMMANDS = (cluster, predict, fetch, book, sweep, results, benchmark, check)
 
 
 class _Parser(argparse.ArgumentParser):

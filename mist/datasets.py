@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mist.downloads import fetch, sources
 from mist.errors import check_choice
-from mist.storage import BUNDLED, fingerprint
+from mist.runtime.downloads import fetch, sources
+from mist.runtime.storage import BUNDLED, fingerprint
 
 BENCHMARKS = {
     "agnews": "AgNews",

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mist.devices import choose_device, explain_memory
 from mist.errors import InputError
-from mist.loading import local_first
-from mist.packing import Layout, Packed, send
-from mist.progress import progress
+from mist.fast.packing import Layout, Packed, send
+from mist.fast.transformer import PackedTransformer, supported
+from mist.runtime.devices import choose_device, explain_memory
+from mist.runtime.loading import local_first
+from mist.runtime.progress import progress
 from mist.settings import SMALL_MODEL
-from mist.transformer import PackedTransformer, supported
 
 MOST_TOKENS = 128  # of a text, where nothing is trained
 

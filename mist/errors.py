@@ -1,8 +1,9 @@
 """Errors that a user can cure. The command line prints these as one line, with no traceback."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -34,3 +35,9 @@ def check_count(what: str, value: object, least: int) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+
+
+def check_number(what: str, value: object, most: float = math.inf, otherwise: str = "") -> None:
+    """Refuse anything but a number from 0 to `most`. `otherwise` names what else is allowed."""
+    if not isinstance(value, Real) or not 0 <= float(value) <= most:
+        raise InputError(f"{what} must be a number from 0 to {most}{otherwise}, not {value!r}.")

@@ -9,10 +9,10 @@ import torch
 from mist.assign import kmeans, sample_rows
 from mist.augment import augment
 from mist.base import MOST_TEXTS, TextClusterer
-from mist.devices import choose_device, choose_precision, explain_memory
 from mist.encoder import Encoder
 from mist.errors import InputError, check_count
-from mist.graph import choose_k
+from mist.recipe.graph import choose_k
+from mist.runtime.devices import choose_device, choose_precision, explain_memory
 from mist.settings import Settings, settings_for
 from mist.train import TERMS, Trainer
 

@@ -1,12 +1,27 @@
-"""The paper's Equations 1 to 11, and SCCL's contrastive term.
+"""The paper's Equations 1 to 11, SCCL's contrastive term, and each method's loss.
 
 A batch has N texts and T tokens; vectors have d entries; there are K clusters.
 No function here reads a tensor's value, so none makes the host wait for a GPU.
 """
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
+
+from mist.encoder import View
+from mist.settings import Settings
+
+
+class Batch(NamedTuple):
+    """All that a method's loss is given."""
+
+    views: Sequence[View]  # of the same N texts: by default the originals, then their copies
+    centroids: Tensor  # (K, d)
+    settings: Settings
+    head: Any = None  # the method's own module, if it has one
 
 
 def total_loss(mi: Tensor, cluster: Tensor, beta: float = 1.0, eta: float = 2.0) -> Tensor:
@@ -80,3 +95,42 @@ def nt_xent(first: Tensor, second: Tensor, temperature: float = 0.5) -> Tensor:
     rows = torch.arange(len(both), device=both.device)
     similarity = (both @ both.T / temperature).masked_fill(rows[:, None] == rows, -torch.inf)
     return F.cross_entropy(similarity, rows.roll(len(first)))
+
+
+def clustering_loss(batch: Batch) -> dict[str, Tensor]:
+    """The clustering term alone, on the first view. A term of weight zero is not computed."""
+    cluster = batch.centroids.new_zeros(())
+    if batch.settings.eta:
+        cluster = cluster_loss(soft_assignment(batch.views[0].sentences, batch.centroids))
+    return {"loss": batch.settings.eta * cluster, "cluster": cluster}
+
+
+def mist_loss(batch: Batch) -> dict[str, Tensor]:
+    """MIST's loss, Equation 1, with its terms."""
+    s, terms = batch.settings, clustering_loss(batch)
+    if not s.beta:
+        return terms
+    a, b = batch.views
+    mean_tokens = (len(a.tokens) + len(b.tokens)) / (2 * len(a.sentences))
+    lam = min(adaptive_lambda(mean_tokens), 1) if isinstance(s.lam, str) else s.lam
+    i_seq = sequence_mi(a.sentences, b.sentences)
+    i_tok = (token_mi(*a) + token_mi(*b)) / 2 if lam else i_seq.new_zeros(())
+    mi = (authors_mi_loss if s.weights == "code" else mi_loss)(i_seq, i_tok, lam)
+    loss = total_loss(mi, terms["cluster"], s.beta, s.eta)
+    return terms | {"loss": loss, "sequence": i_seq, "token": i_tok, "lam": loss.new_full((), lam)}
+
+
+def sccl_loss(batch: Batch) -> dict[str, Tensor]:
+    """SCCL's loss: NT-Xent between two copies, and the clustering term on the originals."""
+    s, terms = batch.settings, clustering_loss(batch)
+    if not s.beta:
+        return terms
+    _, a, b = batch.views
+    contrastive = nt_xent(batch.head(a.sentences), batch.head(b.sentences))
+    loss = total_loss(contrastive, terms["cluster"], s.beta, s.eta)
+    return terms | {"loss": loss, "contrastive": contrastive}
+
+
+def sccl_head(width: int) -> nn.Module:
+    """The projection that SCCL's contrastive term reads."""
+    return nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 128))

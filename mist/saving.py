@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 
 import mist
 from mist.errors import InputError
-from mist.storage import atomic
+from mist.runtime.storage import atomic
 
 FORMAT = 1
 HEADER = "model.json"

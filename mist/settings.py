@@ -1,12 +1,11 @@
 """All that decides a training run. A profile is only a set of these values."""
 
-import math
 import re
 from dataclasses import dataclass, fields, replace
-from numbers import Real
 from typing import Any
 
-from mist.errors import InputError, check_choice, check_count
+from mist.errors import InputError, check_choice, check_count, check_number
+from mist.methods import METHODS, PAIRS, Method
 
 PAPER_MODEL = "sentence-transformers/paraphrase-mpnet-base-v2"
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -15,8 +14,10 @@ AUGMENTERS = {
     "roberta": "FacebookAI/roberta-base",
     "distilbert": "distilbert/distilbert-base-uncased",
 }
-METHODS = ("mist", "sccl", "kmeans")
-VIEWS = ("original+augmented", "augmented+augmented")
+VIEWS = tuple(PAIRS)
+# "scaled" is the paper's weights times 0.01, as in the authors' log of Tweet. "code" is the same,
+# except that the sequence level always weighs 0.008, as in their notebook for AgNews.
+WEIGHTS = ("paper", "scaled", "code")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Settings:
     beta: float = 1.0  # weight of the MI term, or of SCCL's contrastive term
     eta: float = 2.0  # weight of the clustering term
     lam: float | str = "adaptive"
-    weights: str = "paper"  # or "code": the loss weights of the authors' code
+    weights: str = "paper"  # of the loss: one of WEIGHTS
     augmenter: str = "bert20"
     backend: str = "fast"  # or "nlpaug", or "authors" for the authors' own augmented texts
     views: str = VIEWS[0]
@@ -49,38 +50,49 @@ class Settings:
     score_every: int = 50
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, METHODS)
-        check_choice("weights", self.weights, ("paper", "code"))
+        check_choice("method", self.method, (name for name, m in METHODS.items() if m.loss))
+        check_choice("weights", self.weights, WEIGHTS)
         check_choice("backend", self.backend, ("fast", "nlpaug", "authors"))
         check_choice("views", self.views, VIEWS)
         parse_augmenter(self.augmenter)
-        least = {"max_tokens": 3, "batch_size": 2, "steps": 0, "restarts": 1, "score_every": 1}
-        least |= {name: 1 for name in ("layers", "max_rows") if getattr(self, name) is not None}
-        for name, value in least.items():
-            check_count(name, getattr(self, name), value)
-            object.__setattr__(self, name, int(getattr(self, name)))
-        most = dict.fromkeys(("encoder_lr", "centroid_lr", "head_lr", "beta", "eta"), math.inf)
-        most |= {"holdout": 0.5} | ({} if self.lam == "adaptive" else {"lam": 1})
-        for name, limit in (most | ({} if self.norm is None else {"norm": math.inf})).items():
-            number = getattr(self, name)
-            if not isinstance(number, Real) or not 0 <= float(number) <= limit:
-                also = ', or "adaptive"' if name == "lam" else ""
-                raise InputError(
-                    f"{name} must be a number from 0 to {limit}{also}, not {number!r}."
-                )
-            object.__setattr__(self, name, float(number))  # so that 2 and 2.0 name one record
-        if self.method == "sccl" and self.views != VIEWS[1]:
-            raise InputError(f"SCCL contrasts two augmented copies: views must be {VIEWS[1]}.")
+
+        self._count("max_tokens", least=3)
+        self._count("batch_size", least=2)
+        self._count("steps", least=0)
+        self._count("restarts", least=1)
+        self._count("score_every", least=1)
+        if self.layers is not None:
+            self._count("layers", least=1)
+        if self.max_rows is not None:
+            self._count("max_rows", least=1)
+
+        for name in ("encoder_lr", "centroid_lr", "head_lr", "beta", "eta"):
+            self._number(name)
+        self._number("holdout", most=0.5)
+        if self.lam != "adaptive":
+            self._number("lam", most=1, otherwise=', or "adaptive"')
+        if self.norm is not None:
+            self._number("norm")
+
+        method = METHODS[self.method]
+        if self.views not in method.pairs:
+            raise InputError(f"For {method.title}, views must be {' or '.join(method.pairs)}.")
         if self.beta == self.eta == 0:
             raise InputError("beta and eta are both 0, which leaves no loss. Raise one of them.")
 
+    # Each stores the plain Python type, so that 2 and 2.0 name one record.
+    def _count(self, name: str, least: int) -> None:
+        check_count(name, getattr(self, name), least)
+        object.__setattr__(self, name, int(getattr(self, name)))
+
+    def _number(self, name: str, **limits: Any) -> None:
+        check_number(name, getattr(self, name), **limits)
+        object.__setattr__(self, name, float(getattr(self, name)))
+
     @property
     def copies(self) -> int:
-        """How many augmented copies of each text the loss reads."""
-        two = self.views == "augmented+augmented"
-        if self.steps == 0:
-            return 0
-        return 1 + two if self.beta else int(two and self.method == "mist")
+        """How many augmented copies of each text the loss needs."""
+        return max(METHODS[self.method].views(self))
 
     def changed(self) -> dict[str, Any]:
         """The values that are not the paper's."""
@@ -107,22 +119,31 @@ PROFILES: dict[str, dict[str, Any]] = {
     "smoke": _LAPTOP
     | {"max_rows": 200, "batch_size": 16, "steps": 4, "restarts": 1, "score_every": 2},
 }
-_SCCL: dict[str, Any] = {"beta": 10.0, "eta": 1.0, "views": VIEWS[1]}
-_SCCL_LAPTOP = {"encoder_lr": 1e-3, "centroid_lr": 1e-2, "head_lr": 1e-3}
+# All that matters where nothing trains. No other setting belongs in such a run's name.
+UNTRAINED = ("model", "layers", "norm", "holdout", "max_rows", "restarts")
 
 
-def settings_for(profile: str = "laptop", method: str = "mist", **changes: Any) -> Settings:
-    """A profile's settings for a method, with some of them changed."""
+def settings_for(
+    profile: str = "laptop", method: str | Method = "mist", **changes: Any
+) -> Settings:
+    """A profile's settings for a method, with some of them changed.
+
+    A `Method` that the table lacks starts from MIST's settings.
+    """
     check_choice("profile", profile, PROFILES)
     for name in changes:
         check_choice("setting", name, (field.name for field in fields(Settings)))
+    if isinstance(method, str):
+        check_choice("method", method, METHODS)
+        method = METHODS[method]
     values = PROFILES[profile]
-    if method == "sccl":
-        values = values | _SCCL | ({} if profile == "paper" else _SCCL_LAPTOP)
-    if method == "kmeans":  # Nothing trains, so no setting of training belongs in its name.
-        kept = ("model", "layers", "norm", "holdout", "max_rows", "restarts")
-        values = {name: values[name] for name in kept if name in values} | {"steps": 0}
-    return replace(Settings(method, profile, **values), **changes)
+    if not method.trains:
+        values = {name: values[name] for name in UNTRAINED if name in values}
+    values = values | dict(method.settings)
+    if values.get("layers"):
+        values |= method.laptop_settings
+    name = method.name if METHODS.get(method.name) == method else Settings.method
+    return replace(Settings(name, profile, **values), **changes)
 
 
 def parse_augmenter(name: str) -> tuple[str, float]:

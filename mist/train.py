@@ -1,6 +1,7 @@
-"""One trainer for MIST and SCCL, under every profile. It never sees a label."""
+"""One trainer for every method, under every profile. It never sees a label."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,12 +10,13 @@ from torch import Tensor, nn
 
 from mist import objectives
 from mist.assign import kmeans
-from mist.devices import PRECISIONS, choose_precision, explain_memory
 from mist.encoder import Encoder, View
-from mist.errors import CollapseError
-from mist.machine import reuse_memory
-from mist.packing import Packed
-from mist.progress import progress
+from mist.errors import CollapseError, InputError
+from mist.fast.packing import Packed
+from mist.methods import METHODS, Method
+from mist.runtime.devices import PRECISIONS, choose_precision, explain_memory
+from mist.runtime.machine import reuse_memory
+from mist.runtime.progress import progress
 from mist.settings import Settings
 
 TERMS = ("loss", "sequence", "token", "contrastive", "cluster", "lam")
@@ -34,6 +36,7 @@ class Trainer(nn.Module):
 
     Batches and dropout are drawn from the seed and the step alone, so those two numbers are the
     whole random state, and a resumed run goes on exactly as an unbroken one.
+    `method` is for one that the table of methods lacks.
     """
 
     def __init__(
@@ -44,13 +47,18 @@ class Trainer(nn.Module):
         settings: Settings,
         seed: int = 0,
         precision: str = "auto",
+        method: Method | None = None,
     ):
         super().__init__()
-        self.encoder, self.originals, self.settings, self.seed = encoder, texts[0], settings, seed
-        self.n_clusters, self.device = n_clusters, encoder.device
-        # The clustering term reads the first view, and the other term the last two.
-        skip = settings.method == "mist" and settings.views == "augmented+augmented"
-        self.views = list(texts[skip:])
+        method = method or METHODS[settings.method]
+        self.encoder = encoder
+        self.device = encoder.device
+        self.originals = texts[0]
+        self.views = [texts[view] for view in method.views(settings)]
+        self.loss = _function(method.loss)
+        self.n_clusters = n_clusters
+        self.settings = settings
+        self.seed = seed
         self.precision = choose_precision(precision, self.device)
         self.steps_done = 0
         self.history = torch.zeros(settings.steps, len(TERMS), device=self.device)
@@ -61,12 +69,12 @@ class Trainer(nn.Module):
             {"params": [p for p in encoder.parameters() if p.requires_grad]},
             {"params": [self.centroids], "lr": settings.centroid_lr},
         ]
-        if settings.method == "sccl":
+        self.head: Any = None
+        if method.head:
             with torch.random.fork_rng(devices=[]):
                 torch.default_generator.manual_seed(seed)
-                head = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 128))
-            self.head = head.to(self.device)
-            groups.append({"params": list(head.parameters()), "lr": settings.head_lr})
+                self.head = _function(method.head)(width).to(self.device)
+            groups.append({"params": list(self.head.parameters()), "lr": settings.head_lr})
         self.optimizer = torch.optim.Adam(groups, settings.encoder_lr, fused=True)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.precision == "fp16")
 
@@ -89,39 +97,31 @@ class Trainer(nn.Module):
         return np.random.default_rng([self.seed, epoch]).permutation(n)[place * size :][:size]
 
     def losses(self, views: Sequence[View]) -> dict[str, Tensor]:
-        """The loss of one encoded batch, with its terms. A term of weight zero is not computed."""
-        s = self.settings
-        terms = dict.fromkeys(TERMS, self.centroids.new_zeros(()))
-        if s.eta:
-            q = objectives.soft_assignment(views[0].sentences, self.centroids)
-            terms["cluster"] = objectives.cluster_loss(q)
-        if s.beta and s.method == "sccl":
-            terms["contrastive"] = objectives.nt_xent(*(self.head(v.sentences) for v in views[-2:]))
-        pairs = terms["contrastive"]
-        if s.beta and s.method == "mist":
-            a, b = views
-            length = (len(a.tokens) + len(b.tokens)) / (2 * len(a.sentences))
-            lam = min(objectives.adaptive_lambda(length), 1) if isinstance(s.lam, str) else s.lam
-            terms["lam"] = terms["lam"] + lam
-            terms["sequence"] = objectives.sequence_mi(a.sentences, b.sentences)
-            if lam:
-                terms["token"] = (objectives.token_mi(*a) + objectives.token_mi(*b)) / 2
-            mi_loss = objectives.mi_loss if s.weights == "paper" else objectives.authors_mi_loss
-            pairs = mi_loss(terms["sequence"], terms["token"], lam)
-        loss = objectives.total_loss(pairs, terms["cluster"], s.beta, s.eta)
-        # The authors' factor of 0.01 matters only through Adam's epsilon.
-        return terms | {"loss": loss if s.weights == "paper" else 0.01 * loss}
+        """The loss of one encoded batch, with each of `TERMS`. One that the method lacks is 0."""
+        found = self.loss(objectives.Batch(views, self.centroids, self.settings, self.head))
+        terms = found if isinstance(found, dict) else {"loss": found}
+        loss = terms.get("loss")
+        if not isinstance(loss, Tensor) or loss.dim():
+            what = f"of shape {tuple(loss.shape)}" if isinstance(loss, Tensor) else repr(loss)
+            raise InputError(
+                f"A loss must be a tensor of one number, as .mean() gives, not {what}."
+            )
+        if self.settings.weights != "paper":
+            loss = 0.01 * loss  # The authors' factor matters only through Adam's epsilon.
+        return dict.fromkeys(TERMS, loss.new_zeros(())) | terms | {"loss": loss}
 
     def step(self) -> None:
         """One update. It reads no value back from the device."""
-        mixed, kind = self.precision != "fp32", self.device.type
+        kind = self.device.type
+        mixed = self.precision != "fp32"
+        rows = self.batch(self.steps_done)
         with torch.random.fork_rng([] if kind == "cpu" else [self.device], device_type=kind):
-            if self.settings.dropout:
-                entropy = np.random.SeedSequence([self.seed, self.steps_done, 1])
-                torch.manual_seed(int(entropy.generate_state(1)[0]))
+            entropy = np.random.SeedSequence([self.seed, self.steps_done, 1])
+            set_seed = torch.default_generator.manual_seed if kind == "cpu" else torch.manual_seed
+            set_seed(int(entropy.generate_state(1)[0]))
             with torch.autocast(kind, PRECISIONS[self.precision] if mixed else None, mixed):
-                views = self.encoder(self.views, self.batch(self.steps_done), self.settings.dropout)
-        terms = self.losses(views)  # always in fp32
+                views = self.encoder(self.views, rows, self.settings.dropout)
+            terms = self.losses(views)  # always in fp32
         self.optimizer.zero_grad()
         self.scaler.scale(terms["loss"]).backward()
         self.scaler.step(self.optimizer)
@@ -155,3 +155,7 @@ class Trainer(nn.Module):
                 f"Training collapsed by step {self.steps_done}: the loss is no longer finite. "
                 'Lower encoder_lr, or take precision="fp32".'
             )
+
+
+def _function(named: Any) -> Callable[..., Any]:
+    return resolve_name(named) if isinstance(named, str) else named

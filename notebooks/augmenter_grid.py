@@ -23,10 +23,10 @@ rerun = False  # train again, and show the new score beside the recorded one
 # %% tags=["hide-input"]
 import pandas as pd
 
-from mist.experiments import facts
 from mist.experiments.parameters import RUN, check_parameters
 from mist.experiments.published import published
 from mist.experiments.results import collect
+from mist.experiments.texts import facts
 from mist.figures import findings, plots, scores
 from mist.figures.page import say, show_figure, show_gap, show_table
 

@@ -25,11 +25,12 @@ rerun = False  # run again, and show the new score beside the recorded one
 import numpy as np
 import pandas as pd
 
-from mist import graph, recipe
+from mist import recipe
 from mist.experiments.parameters import RUN, check_parameters
-from mist.experiments.recipes import collect
+from mist.experiments.texts.recipes import collect
 from mist.figures import beyond, scores
 from mist.figures.page import say, show_figure, show_source, show_table
+from mist.recipe import graph
 
 check_parameters(globals(), *RUN)
 

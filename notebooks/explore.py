@@ -19,11 +19,11 @@ profile = "laptop"  # whose records: "laptop" or "paper"
 # %% tags=["hide-input"]
 import pandas as pd
 
-from mist.experiments import facts, recipes
 from mist.experiments.catalogue import film_run
 from mist.experiments.data import expand, title_of
 from mist.experiments.parameters import check_parameters
 from mist.experiments.results import collect
+from mist.experiments.texts import facts, recipes
 from mist.figures import explore, scores
 from mist.figures.page import say, show_gap, show_plot, show_table
 

@@ -38,10 +38,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from mist.categorical import ContextAwareClustering
-from mist.categorical.studies import flags
-from mist.categorical.studies.scoring import BOTH, NAMES, ONE_HOT, versus, with_tsne
-from mist.categorical.verdicts import contest, four_clusters
 from mist.experiments.parameters import check_parameters
+from mist.experiments.tables import flags
+from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, versus, with_tsne
+from mist.experiments.tables.verdicts import contest, four_clusters
 from mist.figures import categorical as plots
 from mist.figures import categorical_tables as tables
 from mist.figures.page import say

@@ -15,12 +15,12 @@ profile = "laptop"  # whose records: "laptop" or "paper"
 # %% tags=["remove-input"]
 import pandas as pd
 
-from mist.categorical import verdicts as for_tables
-from mist.experiments import recipes
 from mist.experiments.parameters import check_parameters
 from mist.experiments.published import published
 from mist.experiments.results import collect
-from mist.experiments.verdicts import verdicts
+from mist.experiments.tables import verdicts as for_tables
+from mist.experiments.texts import recipes
+from mist.experiments.texts.verdicts import verdicts
 from mist.figures import beyond, front
 from mist.figures.page import say, show_figure
 

@@ -25,12 +25,12 @@ long_runs = False  # also train the two runs of many hours, if they have no reco
 check = False  # run `mist check` on the device, which needs no network and no data
 
 # %% tags=["hide-input"]
-from mist.experiments.benchmarks import gpu_job
 from mist.experiments.catalogue import jobs_for
 from mist.experiments.parameters import RUN, check_parameters
 from mist.experiments.published import TWEET_LOG
 from mist.experiments.results import collect
 from mist.experiments.sweep import duration
+from mist.experiments.timing.benchmarks import gpu_job
 from mist.figures import costs, exact, scores
 from mist.figures.page import say, show_table
 

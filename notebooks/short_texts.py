@@ -29,8 +29,8 @@ from mist.assign import kmeans, sample_rows
 from mist.encoder import MOST_TOKENS, encode, load_model
 from mist.errors import check_choice, check_count
 from mist.experiments.data import expand, load
-from mist.experiments.maps import flatten
 from mist.experiments.parameters import check_parameters
+from mist.experiments.texts.maps import flatten
 from mist.figures import explore, maps
 from mist.figures.page import say, show_figure, show_plot, show_table
 from mist.figures.scores import with_spread

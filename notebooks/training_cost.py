@@ -28,7 +28,7 @@ from mist.experiments.data import expand, title_of
 from mist.experiments.parameters import RUN, check_parameters
 from mist.experiments.published import HOURS
 from mist.experiments.results import collect
-from mist.experiments.runs import Run
+from mist.experiments.texts.runs import Run
 from mist.figures import costs, maps, plots, scores
 from mist.figures.page import say, show_figure, show_gap, show_table
 

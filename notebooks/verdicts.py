@@ -17,10 +17,10 @@
 profile = "laptop"  # whose records judge MIST's claims: "laptop" or "paper"
 
 # %% tags=["remove-input"]
-from mist.categorical import verdicts as for_tables
-from mist.experiments import recipes
 from mist.experiments.parameters import check_parameters
-from mist.experiments.verdicts import NOT_RUN, RULE, Score, judge, verdicts, versus
+from mist.experiments.tables import verdicts as for_tables
+from mist.experiments.texts import recipes
+from mist.experiments.texts.verdicts import NOT_RUN, RULE, Score, judge, verdicts, versus
 from mist.figures import beyond
 from mist.figures.findings import say_verdicts
 from mist.figures.page import say, show_gap

@@ -56,7 +56,7 @@ import pandas as pd
 from mist import files
 from mist.figures.clusters import cluster_map, cluster_table, notes
 from mist.figures.page import say, show_figure, show_table
-from mist.storage import BUNDLED
+from mist.runtime.storage import BUNDLED
 
 # %% [markdown]
 # ## Read the file

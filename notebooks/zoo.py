@@ -37,12 +37,12 @@ import pandas as pd
 
 from mist.categorical import ContextAwareClustering
 from mist.categorical.datasets import PUBLISHED_KL
-from mist.categorical.studies import zoo
-from mist.categorical.studies.scoring import BOTH, NAMES, ONE_HOT, RANDOM, RECIPE, versus, with_tsne
 from mist.categorical.tsne import collapsed_kl
-from mist.categorical.verdicts import UNKNOWN, contest
 from mist.errors import check_count
 from mist.experiments.parameters import check_parameters
+from mist.experiments.tables import zoo
+from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, RANDOM, RECIPE, versus, with_tsne
+from mist.experiments.tables.verdicts import UNKNOWN, contest
 from mist.figures import categorical as plots
 from mist.figures import categorical_tables as tables
 from mist.figures.page import say

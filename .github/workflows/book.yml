@@ -31,7 +31,7 @@ jobs:
       - run: make setup
       - name: Download the files that the tests of the records read
         run: |
-          .venv/bin/python -c "from mist.downloads import fetch, sources; list(map(fetch, sources()))"
+          .venv/bin/python -c "from mist.runtime.downloads import fetch, sources; list(map(fetch, sources()))"
           echo "MIST_DATA=$HOME/.cache/mist-companion/data" >> "$GITHUB_ENV"
       - run: make test
       - run: env -u MIST_DATA make book

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mist.downloads import fetch
+from mist.runtime.downloads import fetch
 
 FILES = {"zoo": "categorical/zoo.data", "flags": "categorical/flag.data"}
 

@@ -17,10 +17,10 @@ import numpy as np
 import pooch
 from filelock import FileLock
 
-from mist.downloads import data_dir, failure_cause
 from mist.errors import InputError
-from mist.progress import progress
-from mist.storage import atomic, cache_dir
+from mist.runtime.downloads import data_dir, failure_cause
+from mist.runtime.progress import progress
+from mist.runtime.storage import atomic, cache_dir
 
 SIZES = (50, 100, 200, 300)
 URL = "https://huggingface.co/stanfordnlp/glove/resolve/main/glove.6B.zip"

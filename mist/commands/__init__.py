@@ -3,3 +3,7 @@
 A module has `add_parser(subparsers)`, which sets `run`: a function of the parsed arguments that
 returns an exit status or None. It imports what is heavy inside `run`, so that `--help` is instant.
 """
+
+from mist.commands import benchmark, book, check, cluster, fetch, predict, results, sweep
+
+COMMANDS = (cluster, predict, fetch, book, sweep, results, benchmark, check)

@@ -24,7 +24,7 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     """Print the figures as JSON."""
     from mist.errors import check_choice
-    from mist.experiments.benchmarks import benchmark_jobs
+    from mist.experiments.timing.benchmarks import benchmark_jobs
 
     jobs = benchmark_jobs()
     check_choice("benchmark", args.name, jobs)

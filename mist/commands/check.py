@@ -19,7 +19,7 @@ def add_parser(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Exits with 1 if the check fails. One that passes is recorded, if none is yet."""
-    from mist.experiments.benchmarks import gpu_job
+    from mist.experiments.timing.benchmarks import gpu_job
 
     job = gpu_job(args.device)
     record = job.execute()

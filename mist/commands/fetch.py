@@ -44,7 +44,7 @@ def _fetch(name: str) -> None:
 
         load_model(SMALL_MODEL, "cpu")
     elif name == "augmenter":
-        from mist.substitution import load_masked_model
+        from mist.fast.substitution import load_masked_model
 
         load_masked_model(AUGMENTERS["bert"])
     elif name == "tables":

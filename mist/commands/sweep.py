@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     workers = args.workers or 1
     if not args.scheduler:
-        from mist.devices import choose_device
+        from mist.runtime.devices import choose_device
 
         if choose_device(args.device).type == "cpu":
             workers = args.workers or min(os.cpu_count() or 1, 4)

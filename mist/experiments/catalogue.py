@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from mist.datasets import NAMES
 from mist.errors import check_choice
-from mist.experiments import data, facts, recipes
+from mist.experiments import data
 from mist.experiments.jobs import Job
-from mist.experiments.plans import plans
-from mist.experiments.runs import Run
+from mist.experiments.texts import facts, recipes
+from mist.experiments.texts.plans import plans
+from mist.experiments.texts.runs import Run
 from mist.settings import settings_for
 
 PLANS = {
@@ -20,7 +21,7 @@ PLANS = {
     "augmenter_grid": ("augmenters", "views", "backend"),
     "sccl_baselines": ("sccl",),
     "training_cost": ("main",),
-    "paper_settings": ("exact-baseline", "one-start", "all-layers", "exact"),
+    "paper_settings": ("exact-baseline", "one-start", "exact", "exact-sccl"),
 }
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from mist.experiments import records
 from mist.experiments.records import Record
-from mist.storage import cache_dir
+from mist.runtime.storage import cache_dir
 
 
 class Job(ABC):

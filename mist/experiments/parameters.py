@@ -1,8 +1,6 @@
 """Check a notebook's parameters. Papermill itself only warns of one that it does not know."""
 
 import ast
-import sys
-from pathlib import Path
 from typing import Any
 
 from mist.errors import InputError, check_choice, check_count
@@ -17,7 +15,6 @@ def check_parameters(namespace: dict[str, Any], *names: str) -> None:
 
     Call it as `check_parameters(globals(), "dataset", ...)` straight after the parameters cell.
     """
-    _unshadow()
     for cell in namespace.get("In", []):
         if cell.startswith("# Parameters\n"):  # how papermill opens the cell that it injects
             for statement in ast.parse(cell).body:
@@ -33,12 +30,6 @@ def check_parameters(namespace: dict[str, Any], *names: str) -> None:
         check_count("seeds", namespace["seeds"], 1)
         check_count("first_seed", namespace["first_seed"], 0)
     if "device" in names and namespace["device"] not in ("auto", "cpu"):
-        from mist.devices import choose_device
+        from mist.runtime.devices import choose_device
 
         choose_device(namespace["device"])
-
-
-def _unshadow() -> None:
-    """Jupyter imports from the notebook's folder first, where each chapter's source looks like a
-    module. sentence-transformers would run `datasets.py`, taking it for Hugging Face's library."""
-    sys.path[:] = [entry for entry in sys.path if not Path(entry, "datasets.ipynb").exists()]

@@ -4,7 +4,7 @@ from functools import cache
 
 import pandas as pd
 
-from mist.storage import BUNDLED
+from mist.runtime.storage import BUNDLED
 
 QUOTED = ("STCC", "Self-Train", "SCA-AE", "HAC-SD", "RSTC")  # which the paper takes from others
 TABLE_1 = {"kmeans": "SBERT (k-means)", "sccl": "SCCL", "sccl-multi": "SCCL-Multi", "mist": "MIST"}

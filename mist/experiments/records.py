@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mist.errors import InputError
-from mist.machine import hardware
-from mist.storage import atomic, cache_dir, fingerprint
+from mist.runtime.machine import hardware
+from mist.runtime.storage import atomic, cache_dir, fingerprint
 
 FORMAT = 1
 LIBRARIES = ("mist-companion", "numpy", "scikit-learn", "torch", "transformers")

@@ -8,9 +8,9 @@ import pandas as pd
 
 from mist.experiments import records
 from mist.experiments.jobs import Job
-from mist.experiments.plans import plans
 from mist.experiments.records import Record
-from mist.progress import progress
+from mist.experiments.texts.plans import plans
+from mist.runtime.progress import progress
 from mist.settings import PAPER_MODEL
 
 COLUMNS = (  # noqa: SIM905

@@ -7,16 +7,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.preprocessing import normalize
 
-from mist import graph
 from mist.datasets import BENCHMARKS
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, best_published, published
-from mist.experiments.recipes import DEVELOPED_ON, HELD_OUT, SMALLEST
 from mist.experiments.results import Results
+from mist.experiments.texts.recipes import DEVELOPED_ON, HELD_OUT, SMALLEST
 from mist.figures.costs import benchmark, method_of
 from mist.figures.page import say, show_table
 from mist.figures.scores import means_by_seed, with_spread
 from mist.figures.theme import COLOURS, PALETTE, PUBLISHED, canvas
+from mist.recipe import graph
 
 PEERS = ("auto", "k-means", "average linkage", "UMAP + k-means", "BERTopic")
 PARTS = ("auto", "no words", "no smoothing", "always k-means", "always linkage")

@@ -10,10 +10,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import NullFormatter
 
 from mist.categorical.datasets import PUBLISHED_KL
-from mist.categorical.studies import flags, scoring
 from mist.categorical.tsne import collapsed_kl
 from mist.errors import InputError
 from mist.experiments.records import Record, unpack
+from mist.experiments.tables import flags, scoring
 from mist.figures.categorical_names import name_points
 from mist.figures.theme import COLOURS, PALETTE, PUBLISHED, canvas
 

@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mist.categorical.datasets import PUBLISHED_ITERATIONS, PUBLISHED_KL, PUBLISHED_SILHOUETTES
-from mist.categorical.studies import flags
-from mist.categorical.studies.scoring import SCORES, mean_and_spread
-from mist.categorical.studies.study import Runs
 from mist.experiments.records import Record
+from mist.experiments.tables import flags
+from mist.experiments.tables.scoring import SCORES, mean_and_spread
+from mist.experiments.tables.study import Runs
 from mist.figures.page import show_figure, show_gap, show_table
 
 

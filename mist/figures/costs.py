@@ -6,10 +6,10 @@ from statistics import mean
 import pandas as pd
 
 from mist.datasets import BENCHMARKS
-from mist.experiments.benchmarks import benchmark_jobs
 from mist.experiments.data import title_of
 from mist.experiments.records import Record
 from mist.experiments.results import Results, stored
+from mist.experiments.timing.benchmarks import benchmark_jobs
 from mist.figures.findings import TARGET
 from mist.figures.page import say, show_gap, show_table
 from mist.figures.scores import with_spread

@@ -4,11 +4,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mist.experiments import records
-from mist.experiments.benchmarks import gpu_job
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, TWEET_LOG, published
 from mist.experiments.records import Record
 from mist.experiments.results import Results
+from mist.experiments.timing.benchmarks import gpu_job
 from mist.figures.page import say, show_figure, show_gap
 from mist.figures.scores import score_table
 from mist.figures.theme import COLOURS, PUBLISHED, canvas

@@ -11,9 +11,9 @@ import plotly.graph_objects as go
 import seaborn as sns
 
 from mist.experiments.data import title_of
-from mist.experiments.maps import SIDE, read_map
 from mist.experiments.published import published
 from mist.experiments.records import Record
+from mist.experiments.texts.maps import SIDE, read_map
 from mist.figures.theme import COLOURS, METHODS, PALETTE, PUBLISHED
 
 _MAP_AXIS = {"showticklabels": False, "showgrid": False, "zeroline": False}

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from mist.datasets import BENCHMARKS
-from mist.experiments import facts, recipes
 from mist.experiments.data import title_of
 from mist.experiments.published import QUOTED, published
 from mist.experiments.results import Results, collect
-from mist.experiments.verdicts import Score, versus
+from mist.experiments.texts import facts, recipes
+from mist.experiments.texts.verdicts import Score, versus
 from mist.figures import plots
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.scores import means_by_seed, with_spread

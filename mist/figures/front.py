@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from mist.datasets import BENCHMARKS
 from mist.experiments.published import published
 from mist.experiments.results import Results
-from mist.experiments.verdicts import FAILS, HOLDS, IN_PART, NOT_RUN, UNKNOWN
+from mist.experiments.texts.verdicts import FAILS, HOLDS, IN_PART, NOT_RUN, UNKNOWN
 from mist.figures.beyond import mean_of
 from mist.figures.scores import means_by_seed
 from mist.figures.theme import COLOURS, PUBLISHED, canvas

@@ -8,8 +8,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from mist.experiments.data import title_of
-from mist.experiments.maps import flatten, read_map
 from mist.experiments.records import Record
+from mist.experiments.texts.maps import flatten, read_map
 from mist.figures.plots import panels
 from mist.figures.theme import COLOURS, PALETTE, PUBLISHED, canvas
 

@@ -21,7 +21,7 @@ from mist.files.cells import as_text, count
 from mist.files.columns import Columns
 from mist.files.layout import free_name
 from mist.files.reading import TextFile
-from mist.storage import atomic
+from mist.runtime.storage import atomic
 
 Location = str | os.PathLike[str]
 FORMATS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")

@@ -15,11 +15,11 @@ import nbformat
 import yaml
 
 from mist.errors import InputError, check_choice
-from mist.publishing.pairs import ipynb_of, is_stale
+from mist.publishing.pairs import ipynb_of, is_stale, sources
 from mist.publishing.repository import Repository, read_config
 from mist.publishing.slides import has_deck, write_deck
+from mist.runtime.storage import atomic
 from mist.settings import PROFILES
-from mist.storage import atomic
 
 # These compute live on the bundled sample, so they start first and keep their own profile.
 LIVE = ("quickstart", "short_texts", "your_data")
@@ -31,7 +31,7 @@ def build(root: Path, profile: str = "laptop", only: Sequence[str] = ()) -> Path
         raise InputError(f"{root} holds no book. Run this in the checkout, beside _toc.yml.")
     check_choice("profile", profile, PROFILES)
     repository = Repository.of(root)
-    notebooks = {path.stem: path for path in sorted((root / "notebooks").glob("*.py"))}
+    notebooks = sources(root)
     for name in only:
         check_choice("notebook", name, notebooks)
 
@@ -68,10 +68,10 @@ def _copy_pages(root: Path, source: Path, theme_options: dict[str, Any]) -> None
     (source / "notebooks").mkdir(exist_ok=True)
 
 
-def _notebooks_of(sources: dict[str, Path], repository: Repository) -> dict[str, str]:
+def _notebooks_of(paths: dict[str, Path], repository: Repository) -> dict[str, str]:
     """The book is made from the `.py` sources, whatever a reader has saved in the `.ipynb` files."""
-    texts = {name: ipynb_of(source, repository) for name, source in sources.items()}
-    if stale := [name for name, source in sources.items() if is_stale(source, texts[name])]:
+    texts = {name: ipynb_of(source, repository) for name, source in paths.items()}
+    if stale := [name for name, source in paths.items() if is_stale(source, texts[name])]:
         print(
             f"These notebooks differ from their .py, or have another address: {', '.join(stale)}. "
             "Colab opens the committed ones, so run `make notebooks` before you publish.",

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from mist.cli import COMMANDS
+from mist.commands import COMMANDS
 from mist.publishing.slides import has_deck, plot_scripts
 
 # Copied from the installed packages, so that a page asks no other host for anything.

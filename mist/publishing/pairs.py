@@ -9,9 +9,22 @@ import nbformat
 from mist.errors import InputError
 from mist.figures.page import SOLUTION
 from mist.publishing.repository import Repository
-from mist.storage import atomic
+from mist.runtime.storage import atomic
 
 _FOLDED = {"solution", "hide-input", "remove-input"}
+
+
+def sources(root: Path) -> dict[str, Path]:
+    """Each notebook's source, by the notebook's name.
+
+    Jupyter imports from a notebook's folder first. So a source that has a library's name ends in
+    `.nb.py`, which no import finds.
+    """
+    return {_paired(path).stem: path for path in sorted((root / "notebooks").glob("*.py"))}
+
+
+def _paired(source: Path) -> Path:
+    return source.with_suffix("").with_suffix(".ipynb")
 
 
 def ipynb_of(source: Path, repository: Repository) -> str:
@@ -39,15 +52,15 @@ def ipynb_of(source: Path, repository: Repository) -> str:
 
 def is_stale(source: Path, text: str) -> bool:
     """Whether the notebook paired with `source` is absent, or holds something other than `text`."""
-    path = source.with_suffix(".ipynb")
+    path = _paired(source)
     return not path.exists() or path.read_text("utf-8") != text
 
 
 def write_pairs(root: Path) -> list[Path]:
     """Write the notebooks that differ from their sources, and return them."""
     repository, written = Repository.of(root), []
-    for source in sorted((root / "notebooks").glob("*.py")):
-        text, path = ipynb_of(source, repository), source.with_suffix(".ipynb")
+    for source in sources(root).values():
+        text, path = ipynb_of(source, repository), _paired(source)
         if is_stale(source, text):
             with atomic(path) as partial:
                 partial.write_text(text, encoding="utf-8")

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from mist.experiments import recipes
 from mist.experiments.published import published
 from mist.experiments.results import collect
+from mist.experiments.texts import recipes
 from mist.figures.beyond import mean_of
 
 README = (Path(__file__).parents[2] / "README.md").read_text("utf-8").replace("**", "")

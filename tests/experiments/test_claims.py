@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import pytest
 
-from mist.experiments.plans import plans
-from mist.experiments.verdicts import NEEDS, Score, combine, judge, mean_of, verdicts, versus
+from mist.experiments.texts.plans import plans
+from mist.experiments.texts.verdicts import NEEDS, Score, combine, judge, mean_of, verdicts, versus
 
 SHORT = ("stackoverflow", "tweet", "googlenews-t")
 

@@ -13,11 +13,9 @@ from mist.cli import main
 from mist.datasets import load_dataset
 from mist.experiments import records
 from mist.experiments.catalogue import PLANS, jobs_for
-from mist.experiments.published import TWEET_LOG
-from mist.experiments.results import collect, stored
-from mist.experiments.runs import Run
-from mist.experiments.training import Experiment
-from mist.figures import exact, scores
+from mist.experiments.results import stored
+from mist.experiments.texts.runs import Run
+from mist.experiments.texts.training import Experiment
 from mist.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("committed")
@@ -52,54 +50,6 @@ def test_no_page_of_the_laptop_profile_lacks_a_record_or_a_partial_curve(noteboo
     jobs = jobs_for([notebook], "laptop")
     assert jobs
     assert [j.path.name for j in jobs if not (j.path.exists() or j.unfinished.exists())] == []
-
-
-def far(gaps):
-    return {name: np.sign(gap) for name, gap in gaps.items() if abs(gap) > 3}
-
-
-def test_the_paper_settings_page_discusses_the_differences_that_its_baselines_have():
-    ten, one = (
-        collect(plan, profile="paper", train=False) for plan in ("exact-baseline", "one-start")
-    )
-    assert ten.missing == one.missing == []
-    gaps = exact.table_1_gaps(ten)
-    assert far(gaps) == {"ACC on Tweet": 1, "ACC on GoogleNews-TS": 1}
-    assert all(gap > 0 for name, gap in gaps.items() if name.startswith("ACC"))
-    assert np.ptp(ten.table.query("dataset == 'tweet'").acc) > gaps["ACC on Tweet"]
-    assert far(exact.table_1_gaps(one)) == {"ACC on AgNews": -1, "ACC on GoogleNews-TS": 1}
-    assert (one.table.query("dataset == 'agnews'").acc < 80).sum() == 2
-
-
-def test_the_paper_settings_page_discusses_the_differences_that_its_minilm_run_has():
-    small = collect("all-layers", profile="paper", train=False)
-    [record] = small.table.record
-    assert far(exact.log_gaps(record)) == {"step 0": -1, "step 300": 1, "step 1,200": -1}
-    assert far(exact.table_1_gaps(small, "mist")) == {"ACC on Tweet": -1}
-
-
-def test_the_paper_settings_page_discusses_the_differences_that_the_exact_run_has():
-    [run] = collect("exact", profile="paper", train=False).missing
-    record = records.read(run.unfinished)
-    assert far(exact.log_gaps(record)) == {"step 0": 1, "step 300": 1}
-    acc = {point["step"]: point["kmeans"]["acc"] for point in record["curve"]}
-    seeds = collect("exact-baseline", "tweet", "paper", train=False).table.acc
-    assert seeds.min() < TWEET_LOG[0] < acc[0] <= seeds.max()
-    assert acc[100] < TWEET_LOG[0]
-    assert max(acc[step] for step in (50, 100, 150, 200)) < acc[0] < acc[300] < acc[max(acc)]
-    assert round(acc[250] - acc[200]) == 5
-
-
-@pytest.mark.parametrize(("seeds", "title"), [(1, "Not finished"), (2, "Not run yet")])
-def test_a_run_with_a_partial_curve_is_told_from_one_that_never_began(capsys, seeds, title):
-    scores.show_status(collect("exact", "tweet", "paper", seeds, train=False), "paper_settings")
-    assert title in capsys.readouterr().out
-
-
-def test_the_paper_settings_page_discusses_the_differences_that_the_other_mpnet_has():
-    model = "sentence-transformers/all-mpnet-base-v2"
-    [run] = collect("exact", profile="paper", train=False, model=model).missing
-    assert far(exact.log_gaps(records.read(run.unfinished))) == {"step 300": 1, "step 600": 1}
 
 
 def test_every_run_is_found_again_by_its_own_settings(committed):

@@ -125,7 +125,7 @@ def test_bad_requests_get_one_line_before_torch_is_imported(command, cause, caps
     Path("full").mkdir()
     Path("full/empty.csv").touch()
     before = Path("in.csv").read_bytes()
-    for module in ("mist.estimators", "mist.auto"):
+    for module in ("mist.estimators", "mist.recipe.estimator"):
         monkeypatch.setitem(sys.modules, module, None)  # importing either now fails
     assert main(command.split()) != 0
     out, err = capsys.readouterr()

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from mist import augment as module
 from mist.augment import augment, edits_file
 from mist.errors import InputError
+from mist.fast.substitution import FastSubstituter, NlpaugSubstituter, apply
+from mist.runtime.storage import BUNDLED
 from mist.settings import AUGMENTERS
-from mist.storage import BUNDLED
-from mist.substitution import FastSubstituter, NlpaugSubstituter, apply
 
 ODD = [
     "",

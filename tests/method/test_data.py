@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mist import datasets, downloads
+from mist import datasets
 from mist.errors import InputError
 from mist.experiments.data import SIZES
 from mist.metrics import accuracy, nmi
+from mist.runtime import downloads
+from mist.runtime.storage import atomic, cache_dir
 from mist.settings import settings_for
-from mist.storage import atomic, cache_dir
 
 FILE = "benchmarks/tweet.tsv"
 BODY = b'1\tfirst text\t\r\n2\tsecond "text" \r\n2\tNA' + b"\n3\tmore" * 500

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from mist.encoder import Encoder, embed, load_model
 from mist.errors import InputError
-from mist.packing import Layout, Packed
+from mist.fast.packing import Layout, Packed
+from mist.fast.transformer import ARCHITECTURES
 from mist.settings import SMALL_MODEL
-from mist.transformer import ARCHITECTURES
 
 CPU = torch.device("cpu")
 

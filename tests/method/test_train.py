@@ -7,10 +7,12 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from mist import checkpoints, encoder, kernels
-from mist.devices import choose_device, choose_precision, explain_memory
+from mist import encoder
 from mist.errors import CollapseError, InputError
-from mist.packing import Layout
+from mist.experiments.texts import checkpoints
+from mist.fast import kernels
+from mist.fast.packing import Layout
+from mist.runtime.devices import choose_device, choose_precision, explain_memory
 from mist.settings import settings_for
 from mist.train import Trainer
 
@@ -54,7 +56,7 @@ def assert_same_gradients(*trainers):
     [
         ("mist", "bert", {}),
         ("mist", "mpnet", {"layers": None, "weights": "code"}),
-        ("mist", "mpnet", {"layers": None, "padded": True}),
+        ("mist", "mpnet", {"layers": None, "padded": True, "weights": "scaled"}),
         ("mist", "mpnet", {"layers": None, "amd": True}),
         ("mist", "distilbert", {"layers": 2, "lam": 0.5}),
         ("mist", "bert", {"lam": 0}),

@@ -1,1 +1,0 @@
-"""The experiments behind the three chapters, a module for each. Every study writes one record."""

@@ -1,0 +1,1 @@
+"""The second paper's studies, a module for each chapter."""

@@ -1,0 +1,1 @@
+"""The runs of MIST, its rivals and our recipe on texts."""

@@ -1,0 +1,1 @@
+"""Benchmarks of speed and memory, and the check of a GPU."""

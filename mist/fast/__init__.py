@@ -1,0 +1,1 @@
+"""The forward pass with no padding, and the augmenter that is built on it."""

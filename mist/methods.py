@@ -1,0 +1,106 @@
+"""The table of methods, which the trainer, estimators, plans, commands and colours all read.
+
+It imports no torch, so it names each function that needs torch as "module:name".
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+ORIGINAL, COPY, SECOND_COPY = range(3)  # the views of a text
+PAIRS = {"original+augmented": (ORIGINAL, COPY), "augmented+augmented": (COPY, SECOND_COPY)}
+
+
+class Row(NamedTuple):
+    """A way to assign the texts after a method has run. Each gets a row in the tables of scores."""
+
+    name: str
+    title: str
+    colour: int  # a place in the book's palette
+    way: str = "kmeans"  # or "argmax": the largest q, which is the nearest trained centroid
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to cluster texts. To train with a loss of your own, pass one to `mist.compare`.
+
+    Args:
+        name: its name in records and on the command line.
+        loss: a function from a `mist.objectives.Batch` to the loss. It may instead return a dict
+            that holds "loss" and any other of `mist.train.TERMS`.
+        head: a function from the vectors' width to a torch module, which trains at `head_lr`.
+        reads_originals: whether a batch holds the original texts as well as its pair of views.
+        pairs: the values of the setting `views` that it takes.
+        settings: its changes to every profile.
+        laptop_settings: its further changes to the profiles that train one layer.
+        own_settings: the settings that no other method's loss reads.
+        rows: its ways to assign, its estimator's first. The default is k-means alone.
+        estimator: its class in `mist`.
+    """
+
+    name: str
+    loss: Callable[..., Any] | str | None = None
+    head: Callable[[int], Any] | str | None = None
+    reads_originals: bool = False
+    pairs: tuple[str, ...] = tuple(PAIRS)
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    laptop_settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    own_settings: tuple[str, ...] = ()
+    rows: tuple[Row, ...] = ()
+    estimator: str = "FineTuned"
+
+    def __post_init__(self) -> None:
+        if not self.rows:
+            object.__setattr__(self, "rows", (Row(self.name, self.name, colour=4),))
+
+    @property
+    def title(self) -> str:
+        """Its name in tables and figures."""
+        return self.rows[0].title
+
+    @property
+    def trains(self) -> bool:
+        """Whether it changes the encoder."""
+        return self.loss is not None and self.settings.get("steps") != 0
+
+    def views(self, settings: Any) -> tuple[int, ...]:
+        """The views that a batch holds. The clustering term reads the first, the other term the
+        last two."""
+        views = PAIRS[settings.views]
+        if self.reads_originals and ORIGINAL not in views:
+            views = (ORIGINAL, *views)
+        if settings.steps == 0:
+            return (ORIGINAL,)
+        return views if settings.beta else views[:1]
+
+
+_TABLE = (
+    Method(
+        "kmeans",
+        loss="mist.objectives:clustering_loss",
+        settings={"steps": 0},  # so it is where every trained method starts
+        rows=(Row("kmeans", "Untrained", colour=7),),
+        estimator="EncoderKMeans",
+    ),
+    Method(
+        "sccl",
+        loss="mist.objectives:sccl_loss",
+        head="mist.objectives:sccl_head",
+        reads_originals=True,
+        pairs=("augmented+augmented",),
+        settings={"beta": 10.0, "eta": 1.0, "views": "augmented+augmented"},
+        laptop_settings={"encoder_lr": 1e-3, "centroid_lr": 1e-2, "head_lr": 1e-3},
+        rows=(Row("sccl", "SCCL", colour=1, way="argmax"), Row("sccl-multi", "SCCL-Multi", 3)),
+        estimator="SCCL",
+    ),
+    Method(
+        "mist",
+        loss="mist.objectives:mist_loss",
+        own_settings=("lam", "weights"),
+        rows=(Row("mist", "MIST", colour=0),),
+        estimator="MIST",
+    ),
+    Method("auto", rows=(Row("auto", "auto", colour=2),), estimator="AutoCluster"),
+)
+METHODS = {method.name: method for method in _TABLE}
+ROWS = {row.name: row for method in _TABLE for row in method.rows}

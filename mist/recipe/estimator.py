@@ -1,0 +1,39 @@
+"""The `auto` recipe as a scikit-learn estimator."""
+
+import numpy as np
+
+from mist import recipe
+from mist.base import TextClusterer
+from mist.recipe.graph import centres_of, choose_k
+
+
+class AutoCluster(TextClusterer):
+    """Neighbour smoothing, then k-means or average linkage, chosen without labels.
+
+    Nothing is trained, so it costs little more than embedding the texts.
+
+    Args:
+        n_clusters: a number, or "auto" to choose one without labels.
+        model: a sentence-transformers name or folder. None is all-MiniLM-L6-v2.
+        device: where the texts are embedded: "auto", "cpu", "cuda" or "mps".
+        random_state: the seed.
+
+    After `fit`, `choice_` says which final step was taken, with the figures that decided it.
+    """
+
+    def _fit(self, texts: list[str], seed: int) -> tuple[np.ndarray, np.ndarray]:
+        vectors = self._encode(texts)
+        k = choose_k(vectors, seed) if self.n_clusters == "auto" else int(self.n_clusters)
+        self._fitted, clusters = recipe.fit(texts, vectors, k, seed)
+        self.choice_ = self._fitted.choice
+        self.cluster_centers_ = centres_of(vectors, clusters, k)
+        return vectors, clusters
+
+    def _assign(self, texts: list[str]) -> np.ndarray:
+        return self._fitted.predict(texts, self._encode(texts))
+
+    def _state(self) -> dict[str, np.ndarray]:
+        return self._fitted.arrays()
+
+    def _restore(self, state: dict[str, np.ndarray]) -> None:
+        self._fitted = recipe.Recipe.from_arrays(state)

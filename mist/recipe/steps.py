@@ -1,0 +1,110 @@
+"""The `auto` recipe: smooth each text towards its neighbours, then cluster as the sizes ask.
+
+It is given texts, their sentence vectors and the number of clusters. Nothing is trained.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from mist.assign import sample_rows
+from mist.recipe import graph
+from mist.recipe.lexicon import Lexicon
+
+DIMENSIONS = 256
+# Word counts need many texts a cluster. Their weight grows with that number, up to a limit.
+WORD_WEIGHT, FULL_AT = 1.6, 1000
+FEW = 10  # Up to so many clusters, modularity is a fair judge. Beyond, it always favours merging.
+PARTS = ("words", "smoothing", "linkage", "kmeans")  # which a study can leave out
+
+
+@dataclass
+class Recipe:
+    """The texts that were clustered, as points of the recipe's space, and the way into it."""
+
+    lexicon: Lexicon
+    mean: np.ndarray  # of the sentence vectors
+    weight: np.ndarray  # of the words
+    axes: np.ndarray
+    points: np.ndarray
+    clusters: np.ndarray
+    choice: dict[str, Any] = field(default_factory=dict)
+
+    def features(self, texts: Sequence[str], vectors: np.ndarray) -> np.ndarray:
+        """The centred sentence vector beside the weighted words."""
+        words = self.weight * self.lexicon.transform(texts)
+        return normalize(np.hstack([normalize(vectors - self.mean), words]))
+
+    def predict(self, texts: Sequence[str], vectors: np.ndarray, chunk: int = 8192) -> np.ndarray:
+        """A text that was clustered keeps its cluster. Any other takes its neighbours' vote."""
+        k = int(self.clusters.max()) + 1
+        voters = min(graph.neighbours_for(len(self.points) / k) + 1, len(self.points))
+        found = np.empty(len(texts), np.int64)
+        for start in range(0, len(texts), chunk):
+            part = slice(start, start + chunk)
+            points = normalize(self.features(texts[part], vectors[part]) @ self.axes)
+            near = graph.nearest(points, self.points, voters)
+            votes = self.clusters[near]
+            support = (votes[:, :, None] == votes[:, None, :]).sum(2)
+            known = np.abs(points - self.points[near[:, 0]]).max(1) < 1e-4
+            winner = np.where(known, 0, support.argmax(1))  # The nearer voter breaks a tie.
+            found[part] = votes[np.arange(len(votes)), winner]
+        return found
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What `from_arrays` takes."""
+        return self.lexicon.arrays() | {name: getattr(self, name) for name in _ARRAYS}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Recipe":
+        """The recipe that gave these arrays."""
+        return cls(Lexicon.from_arrays(arrays), choice={}, **{n: arrays[n] for n in _ARRAYS})
+
+
+_ARRAYS = ("mean", "weight", "axes", "points", "clusters")
+
+
+def fit(
+    texts: Sequence[str], vectors: np.ndarray, k: int, seed: int, without: Collection[str] = ()
+) -> tuple[Recipe, np.ndarray]:
+    """The fitted recipe, and each text's cluster. Cluster 0 is the largest."""
+    rows = sample_rows(len(texts), max(graph.MOST_NODES, k), seed)
+    some, size = [texts[row] for row in rows], len(rows) / k
+    weight = np.array(WORD_WEIGHT * min(size / FULL_AT, 1) * ("words" not in without), np.float32)
+    unset = np.empty(0)
+    recipe = Recipe(Lexicon.fit(some, seed), vectors[rows].mean(0), weight, unset, unset, unset)
+    features = recipe.features(some, vectors[rows])
+    recipe.axes = graph.principal_axes(features, DIMENSIONS)
+    recipe.points = normalize(features @ recipe.axes)
+    found, recipe.choice = partition(recipe.points, k, seed, without)
+    recipe.clusters = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+
+    clusters = np.empty(len(texts), np.int64)
+    clusters[rows] = recipe.clusters
+    rest = np.setdiff1d(np.arange(len(texts)), rows)
+    for part in np.array_split(rest, len(rest) // 50_000 + 1):
+        clusters[part] = recipe.predict([texts[row] for row in part], vectors[part])
+    return recipe, clusters
+
+
+def partition(
+    points: np.ndarray, k: int, seed: int, without: Collection[str] = ()
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """Cluster by k-means or by average linkage, and say which it was and why."""
+    edges = graph.neighbour_graph(points, graph.neighbours_for(len(points) / k))
+    rounds = 0 if "smoothing" in without else graph.ROUNDS
+    # With edges both ways a cluster's rim is drawn in, which suits k-means. With edges one way a
+    # small cluster is not drawn into a large one, which suits linkage.
+    even = graph.ward_kmeans(graph.smooth(points, edges + edges.T, rounds), k, seed)
+    choice: dict[str, Any] = {"final": "kmeans", "evenness": round(graph.evenness(even), 4)}
+    uneven = choice["evenness"] < graph.UNEVEN or len(np.unique(even)) < k or "kmeans" in without
+    if "linkage" in without or not (uneven or k <= FEW):
+        return even, choice
+    linked = graph.cut(graph.average_linkage(graph.smooth(points, edges, rounds)), k)
+    choice["modularity_gain"] = graph.modularity(edges, linked) - graph.modularity(edges, even)
+    if uneven or choice["modularity_gain"] > 0:
+        return linked, choice | {"final": "linkage"}
+    return even, choice

@@ -1,0 +1,1 @@
+"""Devices, downloads, the cache and progress. Of `mist` it imports only `errors`."""

@@ -1,0 +1,77 @@
+"""Other people's files: read from `MIST_DATA`, or downloaded once, and checked by their hash."""
+
+import csv
+import os
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pooch
+
+from mist.errors import InputError
+from mist.runtime.storage import BUNDLED, cache_dir
+
+
+class Source(NamedTuple):
+    """A file's pinned address and its SHA-256."""
+
+    url: str
+    sha256: str
+
+
+@cache
+def sources() -> dict[str, Source]:
+    """Every pinned file, by its path in a data folder."""
+    with (BUNDLED / "sources.csv").open(encoding="utf-8") as table:
+        return {row["file"]: Source(row["url"], row["sha256"]) for row in csv.DictReader(table)}
+
+
+def data_dir() -> Path | None:
+    """The folder that `MIST_DATA` names, if it is set. Nothing is ever written there."""
+    if not (named := os.environ.get("MIST_DATA")):
+        return None
+    folder = Path(named).expanduser()
+    if not folder.is_dir():
+        raise InputError(
+            f"MIST_DATA names {named}, which is not a folder. Correct it, or unset it to download."
+        )
+    return folder
+
+
+def fetch(file: str) -> Path:
+    """The checked path of a pinned file, such as `benchmarks/tweet.tsv`."""
+    source, folder = sources()[file], data_dir()
+    if folder is None or not (folder / file).exists():
+        return download(file, source)
+    if pooch.file_hash(str(folder / file)) != source.sha256:
+        raise InputError(
+            f"{folder / file} is not the pinned file: its SHA-256 differs. "
+            f"Replace it with {source.url}, or remove it to have that downloaded."
+        )
+    return folder / file
+
+
+def download(file: str, source: Source) -> Path:
+    """Download into the cache, unless a sound copy is there. A failed download leaves nothing."""
+    target = cache_dir("data") / file
+    target.parent.mkdir(parents=True, exist_ok=True)
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        pooch.retrieve(source.url, f"sha256:{source.sha256}", target.name, target.parent)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Could not download {file}: {failure_cause(error)}. Get {source.url} and save it as "
+            f"{target}, or as {file} in a folder that MIST_DATA names."
+        ) from None
+    return target
+
+
+def failure_cause(error: Exception) -> str:
+    """Why a download failed, in a few words."""
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the server answered {response.status_code}"
+    if not isinstance(error, OSError):
+        return "what arrived has the wrong SHA-256"
+    if "IncompleteRead" in str(error):
+        return "the transfer was cut short"
+    return error.strerror or "there is no connection to the server"
