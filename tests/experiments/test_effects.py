@@ -1,0 +1,56 @@
+"""The intervals, against SciPy's own tests and on the cases that have no spread to go by."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from mist.errors import InputError
+from mist.experiments.effects import at_least, effect
+
+
+@pytest.mark.parametrize("comparisons", [1, 8])
+def test_the_interval_is_scipys_paired_one_or_else_welchs(comparisons):
+    rng, level = np.random.default_rng(0), 1 - 0.05 / comparisons
+    for n in range(2, 8):
+        a, b = pd.Series(rng.normal(80, 1, 7)), pd.Series(rng.normal(79, 3, n))
+        paired = effect(a[::-1], b, comparisons)
+        expected = stats.ttest_rel(a[:n], b).confidence_interval(level)
+        assert (paired.low, paired.high, paired.seeds) == pytest.approx((*expected, n))
+        apart = effect(a, b.set_axis(range(6, 6 + n)), comparisons)
+        expected = stats.ttest_ind(a, b, equal_var=False).confidence_interval(level)
+        assert (apart.low, apart.high, apart.seeds) == pytest.approx((*expected, n))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "text", "verdict"),
+    [
+        ([71, 82, 93], [70, 80, 90], "+2.0 (-0.5 to +4.5)", "inconclusive"),
+        ([74, 85, 96], [70, 80, 90], "+5.0 (+2.5 to +7.5)", "supported"),
+        ([70, 80, 90], [74, 85, 96], "-5.0 (-7.5 to -2.5)", "not seen"),
+        ([99, 98, 97], [10], "+89.0 (one seed)", "inconclusive"),
+        ([99, None], [10, 11], "+89.0 (one seed)", "inconclusive"),
+        ([], [10, 11], "no runs", "inconclusive"),
+        ([81, 81], [80, 80], "+1.0 (too few seeds)", "inconclusive"),
+        ([81] * 3, [80] * 3, "+1.0 (+1.0 to +1.0)", "supported"),
+        ([0.1 + 0.2] * 5, [0.3] * 5, "+0.0 (+0.0 to +0.0)", "inconclusive"),
+    ],
+)
+def test_worked_examples(a, b, text, verdict):
+    found = effect(a, b)
+    assert (str(found), found.verdict) == (text, verdict)
+    assert at_least(1, [(a, b)]).verdict == verdict
+
+
+def test_scores_of_several_datasets_are_refused():
+    with pytest.raises(InputError, match="several scores"):
+        effect(pd.Series([70, 80], index=[0, 0]), [75])
+
+
+def test_most_and_every_count_the_pairs():
+    noise = np.array([-0.1, 0, 0.1])
+    pairs = [(lead + noise, [0, 0, 0]) for lead in (9, 7, 5, -3)]
+    most, every = at_least(3, pairs), at_least(4, pairs)
+    assert (most.mean, most.verdict) == (5, "supported")
+    assert (every.mean, every.verdict) == (-3, "not seen")
+    assert at_least(1, [*pairs, ([], [0])]).seeds == 0
