@@ -1,19 +1,14 @@
 """A job is work that ends in one record. Asking for a job reads that record, or does the work."""
 
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from mist.experiments import records
 from mist.experiments.records import Record
-from mist.runtime.storage import cache_dir
 
 
 class Job(ABC):
@@ -61,46 +56,32 @@ class Job(ABC):
         """Where the record is, or will be."""
         return records.path_of(self.kind, self.prefix, self.inputs)
 
-    def load(self) -> Record | None:
-        """The stored record, if there is one."""
-        return records.read(self.path) if self.kept else None
-
-    def store(self, record: Record) -> None:
-        """Store the record unless one is there, and drop the curve of the unfinished run."""
-        if self.kept and not self.path.exists():
-            records.write(self.path, record)
-            self.unfinished.unlink(missing_ok=True)
+    @property
+    def done(self) -> bool:
+        """Whether there is a record that must not be replaced. A damaged one does not count."""
+        return self.kept and records.has(self.path)
 
     @property
     def unfinished(self) -> Path:
         """Where a run of many hours keeps its curve so far."""
-        return records.results_dir() / "unfinished" / self.path.name
+        return records.locate("unfinished", self.path.name)
 
-    @contextmanager
-    def claim(self, wait: bool = True) -> Iterator[bool]:
+    def load(self) -> Record | None:
+        """The stored record, if there is a whole one."""
+        return records.load(self.path) if self.kept else None
+
+    def store(self, record: Record) -> None:
+        """Store the record unless the job is done."""
+        if self.kept:
+            records.store(self.path, record)
+
+    def claim(self, wait: bool = True) -> AbstractContextManager[bool]:
         """Keep other processes off this job. Without `wait`, yield False if one of them has it."""
-        lock = FileLock(cache_dir("locks") / f"{self.path.stem}.lock")
-        with suppress(Timeout):
-            lock.acquire(timeout=-1 if wait else 0)
-        try:
-            yield lock.is_locked
-        finally:
-            lock.release()
+        return records.claim(self.path, wait)
 
     def get(self, device: str = "auto", rerun: bool = False) -> tuple[Record | None, Record | None]:
-        """The stored record and, with `rerun`, a fresh one beside it.
-
-        A missing record is made and stored, except in the book's build, where it is None.
-        """
-        stored = self.load()
-        if records.building_book() or (stored and not rerun):
-            return stored, None
-        if stored:
-            return stored, self.execute(device, resume=False)
-        with self.claim():
-            record = self.load() or self.execute(device, resume=not rerun)
-            self.store(record)
-        return record, None
+        """The stored record and, with `rerun`, a fresh one beside it. See `records.get`."""
+        return records.get(self.path, lambda: self.execute(device, not rerun), rerun, self.kept)
 
 
 @dataclass(frozen=True)
@@ -108,6 +89,7 @@ class Study(Job):
     """A job that calls `function`, named as "module:name", with `arguments`.
 
     `depends` is whatever else decides the result, such as a hash of the data or a revision.
+    `named` gives such things each under a name of its own, in place of `depends`.
     `source` is passed on too, and stays out of the record, since it may be a path.
     """
 
@@ -119,22 +101,22 @@ class Study(Job):
     cost: float = 0.5
     seed: int = 0
     source: str | None = None
+    named: dict[str, Any] = field(default_factory=dict, hash=False)
+    suffix: str = ""  # of the readable part of the record's name
 
     @property
     def prefix(self) -> str:
-        return self.name
+        return self.name + self.suffix
 
     @property
     def inputs(self) -> dict[str, Any]:
-        return {"study": self.name, **self.arguments, "depends": self.depends}
+        return {"study": self.name, **self.arguments, **(self.named or {"depends": self.depends})}
 
     @property
     def minutes(self) -> float:
         return self.cost
 
     def execute(self, device: str = "auto", resume: bool = True) -> Record:
-        module, name = self.function.split(":")
-        start = time.perf_counter()
+        function = resolve_name(self.function)
         source = {"source": self.source} if self.source else {}
-        results = getattr(import_module(module), name)(**self.arguments, **source)
-        return records.make(self.kind, self.inputs, results, time.perf_counter() - start)
+        return records.timed(self.kind, self.inputs, lambda: function(**self.arguments, **source))

@@ -3,14 +3,18 @@
 import base64
 import json
 import os
+import re
 import time
+import warnings
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 from numpy.typing import ArrayLike
 
 from mist.errors import InputError
@@ -19,18 +23,44 @@ from mist.runtime.storage import atomic, cache_dir, fingerprint
 
 FORMAT = 1
 LIBRARIES = ("mist-companion", "numpy", "scikit-learn", "torch", "transformers")
+SHIPPED = Path(__file__).parents[1] / "book_records"  # a wheel's copy of results/
 
 Record = dict[str, Any]
 
 
+class DamagedRecord(InputError):
+    """A file is cut short, or is no record at all."""
+
+
+class LaterRecord(InputError):
+    """A later release wrote this record."""
+
+
 def results_dir() -> Path:
-    """`MIST_RESULTS`, else the checkout's `results/`, else a folder of the cache."""
+    """Where new records go: `MIST_RESULTS`, else the checkout's `results/`, else the cache."""
     if named := os.environ.get("MIST_RESULTS"):
         return Path(named).expanduser()
     for root in (Path(__file__).parents[2], Path.cwd(), Path.cwd().parent):
         if (root / "results").is_dir() and (root / "notebooks").is_dir():
             return root / "results"
     return cache_dir("results")
+
+
+def folders() -> list[Path]:
+    """Where records are sought, in order. `MIST_RESULTS` stands alone, to allow a fresh start."""
+    return [results_dir()] if os.environ.get("MIST_RESULTS") else [results_dir(), SHIPPED]
+
+
+def locate(kind: str, name: str) -> Path:
+    """Where the file of this name is, or will be."""
+    places = [folder / kind / name for folder in folders()]
+    return next((path for path in places if path.exists()), places[0])
+
+
+def every(kind: str) -> list[Record]:
+    """Each whole record of one kind, in the order of their names."""
+    paths = {path.name: path for at in reversed(folders()) for path in (at / kind).glob("*.json")}
+    return [record for name in sorted(paths) if (record := load(paths[name]))]
 
 
 def building_book() -> bool:
@@ -40,7 +70,7 @@ def building_book() -> bool:
 
 def path_of(kind: str, prefix: str, inputs: dict[str, Any]) -> Path:
     """Where the record of these inputs is, or will be."""
-    return results_dir() / kind / f"{prefix}-{fingerprint(inputs)[:10]}.json"
+    return locate(kind, f"{prefix}-{fingerprint(inputs)[:10]}.json")
 
 
 def make(kind: str, inputs: dict[str, Any], results: dict[str, Any], seconds: float) -> Record:
@@ -57,7 +87,9 @@ def make(kind: str, inputs: dict[str, Any], results: dict[str, Any], seconds: fl
 
 
 def write(path: Path, record: Record) -> None:
-    """Write atomically, a field to a line."""
+    """Write atomically, a field to a line. A shipped record is never changed, only hidden."""
+    if path.is_relative_to(SHIPPED):
+        path = results_dir() / path.relative_to(SHIPPED)
     fields = (
         f"{json.dumps(key)}: {json.dumps(value, allow_nan=False, separators=(',', ':'))}"
         for key, value in record.items()
@@ -68,17 +100,77 @@ def write(path: Path, record: Record) -> None:
 
 
 def read(path: Path) -> Record | None:
-    """The record at `path`, or None if there is none."""
+    """The record at `path`, or None if there is none. A damaged or later one is an error."""
     if not path.exists():
         return None
+    content = path.read_bytes()
+    # Sought before parsing, since we cannot judge whether a later format is whole.
+    version = re.search(rb'"format":\s*(\d+)', content)
+    if version and int(version[1]) > FORMAT:
+        raise LaterRecord(f"{path} has record format {int(version[1])}. Upgrade mist-companion.")
+    with suppress(ValueError):
+        record = json.loads(content)
+        if isinstance(record, dict) and "format" in record:
+            return record
+    raise DamagedRecord(f"{path} is not a whole record. Restore it, or delete it.")
+
+
+def load(path: Path) -> Record | None:
+    """Like `read`, but a damaged record counts as missing, with a warning."""
     try:
-        record: Record = json.loads(path.read_text(encoding="utf-8-sig"))
-        newer = record["format"] > FORMAT
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is not a whole record. Restore it, or delete it.") from None
-    if newer:
-        raise InputError(f"{path} has record format {record['format']}. Upgrade mist-companion.")
-    return record
+        return read(path)
+    except DamagedRecord:
+        message = f"{path} is not a whole record. It counts as missing, and a run replaces it."
+        warnings.warn(message, stacklevel=1)
+        return None
+
+
+def has(path: Path) -> bool:
+    """Whether a record is there that must not be replaced: a whole one, or a later release's."""
+    try:
+        return load(path) is not None
+    except LaterRecord:
+        return True
+
+
+def store(path: Path, record: Record) -> None:
+    """Write the record unless one is there, and drop the curve of its unfinished run."""
+    if not has(path):
+        write(path, record)
+        (results_dir() / "unfinished" / path.name).unlink(missing_ok=True)
+
+
+@contextmanager
+def claim(path: Path, wait: bool = True) -> Iterator[bool]:
+    """Keep other processes off this record. Without `wait`, yield False if one of them has it."""
+    lock = FileLock(cache_dir("locks") / f"{path.stem}.lock")
+    with suppress(Timeout):
+        lock.acquire(timeout=-1 if wait else 0)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+def get(
+    path: Path, work: Callable[[], Record], rerun: bool = False, kept: bool = True
+) -> tuple[Record | None, Record | None]:
+    """The stored record and, with `rerun`, a fresh one beside it.
+
+    A missing record is made by `work`, except in the book's build, where it is None. It is stored
+    if it is to be `kept`. A stored one is never overwritten.
+    """
+    stored = load(path) if kept else None
+    if building_book() or (stored and not rerun):
+        return stored, None
+    if stored:
+        return stored, work()
+    with claim(path):
+        if not kept:
+            return work(), None
+        record = load(path) or work()  # another process may have made it while we waited
+        store(path, record)
+    return record, None
 
 
 def recorded(
@@ -88,21 +180,15 @@ def recorded(
     compute: Callable[[], dict[str, Any]],
     rerun: bool = False,
 ) -> tuple[Record | None, Record | None]:
-    """The stored record of `inputs`, and a fresh one if `rerun` is set and one was stored.
+    """`get` for a plain function that returns its results."""
+    return get(path_of(kind, prefix, inputs), lambda: timed(kind, inputs, compute), rerun)
 
-    A missing record is computed and stored, except in the book's build, where it is None.
-    A stored one is never overwritten.
-    """
-    path = path_of(kind, prefix, inputs)
-    stored = read(path)
-    if building_book() or (stored and not rerun):
-        return stored, None
+
+def timed(kind: str, inputs: dict[str, Any], compute: Callable[[], dict[str, Any]]) -> Record:
+    """Call `compute`, and make a record of its results."""
     start = time.perf_counter()
-    fresh = make(kind, inputs, compute(), time.perf_counter() - start)
-    if stored:
-        return stored, fresh
-    write(path, fresh)
-    return fresh, None
+    results = compute()
+    return make(kind, inputs, results, time.perf_counter() - start)
 
 
 def pack(values: ArrayLike) -> str:

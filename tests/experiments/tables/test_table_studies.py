@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from mist.categorical import ContextAwareClustering, NoVectorWarning, load_flags, load_zoo
 from mist.errors import InputError
 from mist.experiments.records import unpack
-from mist.experiments.tables import flags, scoring, word_map, zoo
+from mist.experiments.tables import flags, scoring, studies, word_map, zoo
 from mist.experiments.tables.study import Runs, Study
 from mist.experiments.tables.verdicts import four_clusters, judge, verdicts
 from mist.figures import categorical as plots
@@ -175,3 +175,8 @@ def test_every_name_is_drawn_and_none_overlaps(committed, draw, names):
     plt.close(figure)
     assert len(boxes) == names
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_the_studies_of_the_three_chapters_are_the_committed_records(committed):
+    paths = [job.path for notebook in studies.NOTEBOOKS for job in studies.jobs_of(notebook)]
+    assert sorted(paths) == sorted((committed / "categorical").iterdir())

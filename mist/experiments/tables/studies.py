@@ -1,0 +1,61 @@
+"""The second paper's studies, as jobs."""
+
+from mist.categorical.datasets import FILES
+from mist.categorical.glove import check_size
+from mist.categorical.tsne import check_dims
+from mist.errors import check_choice, check_count
+from mist.experiments.jobs import Study
+from mist.runtime.downloads import sources
+
+REVISION = 1  # raise it when a change to the method makes the stored results stale
+NOTEBOOKS = ("word_map", "zoo", "flags")
+BOOK_SIZES = (50, 100)  # the sizes of GloVe at which the book has Figure 8
+
+# A study's name is part of its record's, so it never changes. It has its settings beside
+# glove_dim, at the book's values, and its minutes on one core.
+STUDIES: dict[str, tuple[dict[str, int], float]] = {
+    "word_map-perplexities": ({"tsne_dims": 2, "seeds": 10}, 0.3),
+    "word_map-figure8": ({}, 0.4),
+    "word_map-measures": ({"k": 5}, 0.1),
+    "zoo-table1": ({"seeds": 5}, 1.7),
+    "zoo-figure9": ({"tsne_dims": 2, "k": 7}, 0.2),
+    "zoo-evaluation": ({"tsne_dims": 2, "k": 7, "seeds": 10}, 0.7),
+    "flags-choose_k": ({"tsne_dims": 2, "seeds": 10}, 0.5),
+    "flags-scaling": ({}, 0.1),
+    "flags-figure12": ({"tsne_dims": 2, "k": 4}, 0.5),
+    "flags-evaluation": ({"tsne_dims": 2, "seeds": 10}, 1.5),
+}
+
+
+def study(name: str, **changes: int) -> Study:
+    """The job of one study, such as `study("zoo-evaluation", seeds=3)`."""
+    check_choice("study", name, STUDIES)
+    defaults, minutes = STUDIES[name]
+    for setting in changes:
+        check_choice(f"setting of {name}", setting, ("glove_dim", *defaults))
+    settings = {"glove_dim": 50} | defaults | changes
+    check_size(settings["glove_dim"])
+    check_dims(settings.get("tsne_dims", 2))
+    check_count("k", settings.get("k", 2), 2)
+    check_count("seeds", settings.get("seeds", 1), 1)
+    notebook, function = name.split("-")
+    named = {"revision": REVISION, "glove": "6B"}
+    if notebook in FILES:
+        named["table"] = sources()[FILES[notebook]].sha256
+    return Study(
+        "categorical",
+        name,
+        f"{__package__}.{notebook}:{function}.compute",
+        {setting: int(value) for setting, value in settings.items()},
+        cost=minutes,
+        named=named,
+        suffix=f"-{settings['glove_dim']}d",
+    )
+
+
+def jobs_of(notebook: str) -> list[Study]:
+    """The studies that one of `NOTEBOOKS` shows in the book."""
+    jobs = [study(name) for name in STUDIES if name.startswith(f"{notebook}-")]
+    if notebook == "word_map":
+        jobs += [study("word_map-figure8", glove_dim=size) for size in BOOK_SIZES[1:]]
+    return jobs
