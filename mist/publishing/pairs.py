@@ -7,8 +7,8 @@ import jupytext
 import nbformat
 
 from mist.errors import InputError
-from mist.figures.page import SOLUTION
 from mist.publishing.repository import Repository
+from mist.runtime.solutions import MARK
 from mist.runtime.storage import atomic
 
 _FOLDED = {"solution", "hide-input", "remove-input"}
@@ -44,7 +44,7 @@ def ipynb_of(source: Path, repository: Repository) -> str:
             prompts = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
             cell.metadata |= {"mystnb": prompts, "collapsed": True}
             # JupyterLab shows a folded cell's first line, which must not give the answer away.
-            cell.source = f"{SOLUTION}\n{cell.source}"
+            cell.source = f"{MARK}\n{cell.source}"
         if tags & _FOLDED or cell is install:  # The tags fold it in the book, and this in Jupyter.
             cell.metadata["jupyter"] = {"source_hidden": True}
     return nbformat.writes(notebook) + "\n"

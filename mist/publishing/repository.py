@@ -16,12 +16,13 @@ from importlib.util import find_spec
 
 if "google.colab" in sys.modules and not find_spec("mist"):
     from pathlib import Path
+    from runpy import run_path
     from subprocess import check_call
 
     checkout = Path("mist-companion").resolve()
     if not checkout.exists():
         {fetch}
-    check_call([sys.executable, "-m", "pip", "install", "-q", "-e", f"{{checkout}}[notebooks]"])
+    run_path(str(checkout / "mist/publishing/colab.py"))["install"](checkout)
     sys.path.insert(0, str(checkout))"""
 _CLONE = """address = "{url}"
         branch = "{branch}"
