@@ -38,7 +38,7 @@ sphinx:
     html_static_path: [book/static]
     html_css_files: [mist.css]
     nb_render_markdown_format: myst
-    myst_heading_anchors: 2
+    myst_heading_anchors: 3
     # A plot's output also holds Plotly's own format, for the notebook that a reader downloads.
     suppress_warnings: [mystnb.unknown_mime_type]
     html_theme_options:

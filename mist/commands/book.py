@@ -1,6 +1,7 @@
 """`mist book`: execute the notebooks and render the book."""
 
 import argparse
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ def add_parser(subparsers: Any) -> None:
         help="execute only these, and keep the other pages of the last build",
     )
     parser.add_argument("--profile", default="laptop", help="whose records: laptop or paper")
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, commands=subparsers.choices)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -34,4 +35,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError('The book needs its tools. Run: pip install -e ".[book]"')
     from mist.publishing.build import build
 
-    print(build(Path.cwd(), args.profile, args.notebooks))
+    helps = {}
+    for name, parser in args.commands.items():
+        parser.formatter_class = partial(argparse.HelpFormatter, width=88)
+        helps[name] = parser.format_help()
+    print(build(Path.cwd(), args.profile, args.notebooks, helps))

@@ -1,6 +1,7 @@
 """Put a figure, a table or a computed sentence on a page.
 
-Each reads the same in the book, in Jupyter, in Colab and in papermill's output.
+Each reads the same in the book, in Jupyter, in Colab and in papermill's output. One that has a
+`name` can be linked to, as `page.ipynb#name`.
 """
 
 import base64
@@ -13,20 +14,20 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
 from mist.experiments.records import building_book
+from mist.experiments.rounding import half_up
+from mist.figures import downloads
+from mist.runtime.solutions import in_solution
 
 PLOT_OPTIONS = {"responsive": True, "displayModeBar": False, "typesetMath": False}
-SOLUTION = "# A solution: click to unfold."  # the first line of such a cell
 
 
 def _show(kinds: dict[str, Any]) -> None:
     """Running a cell unfolds its output, so outside the book a solution folds its own."""
-    cells = getattr(get_ipython(), "user_ns", {}).get("In", [""])
-    if cells[-1].startswith(SOLUTION) and not building_book():
+    if in_solution() and not building_book():
         for kind in kinds.keys() & {"text/html", "text/markdown"}:
             kinds[kind] = f"<details><summary>The answer</summary>\n\n{kinds[kind]}\n\n</details>"
     display(kinds, raw=True)
@@ -42,21 +43,21 @@ def show_source(*functions: Callable[..., object]) -> None:
     say("```python\n" + "\n\n".join(map(inspect.getsource, functions)) + "```")
 
 
-def show_figure(figure: Figure, caption: str, alt: str) -> None:
+def show_figure(figure: Figure, caption: str, alt: str, name: str | None = None) -> None:
     """Show a figure on a white ground, which keeps it legible in the dark theme."""
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=130, bbox_inches="tight", facecolor="white")
     plt.close(figure)
     encoded = base64.b64encode(png.getvalue()).decode()
     html = (
-        f'<figure class="mist-figure"><img src="data:image/png;base64,{encoded}" '
+        f'<figure class="mist-figure"{_anchor(name)}><img src="data:image/png;base64,{encoded}" '
         f'alt="{escape(alt)}" style="max-width:100%">'
         f"<figcaption>{_text(caption)}</figcaption></figure>"
     )
     _show({"text/html": html, "image/png": encoded, "text/plain": alt})
 
 
-def show_plot(figure: Any, caption: str, alt: str) -> None:
+def show_plot(figure: Any, caption: str, alt: str, name: str | None = None) -> None:
     """Show a Plotly figure. In the book, `plots.js` draws it with the book's own copy of Plotly."""
     if not building_book():
         figure.show(config=PLOT_OPTIONS, **({"auto_play": False} if figure.frames else {}))
@@ -65,7 +66,7 @@ def show_plot(figure: Any, caption: str, alt: str) -> None:
     plot = json.loads(figure.to_json()) | {"config": PLOT_OPTIONS}
     data = json.dumps(plot, separators=(",", ":")).replace("<", r"\u003c")
     html = (
-        '<figure class="mist-figure mist-plot tex2jax_ignore mathjax_ignore">'
+        f'<figure class="mist-figure mist-plot tex2jax_ignore mathjax_ignore"{_anchor(name)}>'
         f'<div role="group" aria-label="{escape(alt)}" style="height:{figure.layout.height}px">'
         f'</div><script type="application/json">{data}</script>'
         f"<figcaption>{_text(caption)}</figcaption></figure>"
@@ -76,7 +77,8 @@ def show_plot(figure: Any, caption: str, alt: str) -> None:
 
 
 def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digits: int = 1) -> None:
-    """Show a table. With a `name`, it can be downloaded as NAME.csv and NAME.tex."""
+    """Show a table, rounded half up. With a `name`, it downloads as NAME.csv and NAME.tex."""
+    table = table.map(lambda cell: half_up(cell, digits) if isinstance(cell, float) else cell)
     shown = table
     if table.index.nlevels == table.columns.nlevels == 1 and table.index.name:
         shown = table.rename_axis(index=None, columns=table.index.name)  # one row of headings
@@ -84,12 +86,9 @@ def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digit
     for axis in (0, 1):
         styled = styled.format_index(escape="html", axis=axis)
         styled = styled.format_index_names(escape="html", axis=axis)
-    links = ""
-    if name:
-        files = {"CSV": (f"{name}.csv", _csv(table)), "LaTeX": (f"{name}.tex", _tex(table, digits))}
-        links = " Download: " + ", ".join(_link(label, *file) for label, file in files.items())
+    links = f" Download: {downloads.links(table, name, digits)}" if name else ""
     html = (
-        '<figure class="mist-table tex2jax_ignore mathjax_ignore">'
+        f'<figure class="mist-table tex2jax_ignore mathjax_ignore"{_anchor(name)}>'
         f'<div style="overflow-x:auto">{styled.set_uuid("").to_html(exclude_styles=True)}</div>'
         f"<figcaption>{_text(caption)}{links}</figcaption></figure>"
     )
@@ -111,26 +110,5 @@ def _text(text: str) -> str:
     return escape(text, quote=False)
 
 
-def _link(label: str, file: str, content: str) -> str:
-    encoded = base64.b64encode(content.encode()).decode()
-    address = f"data:text/plain;charset=utf-8;base64,{encoded}"
-    return f'<a download="{escape(file)}" href="{address}">{label}</a>'
-
-
-def _csv(table: pd.DataFrame) -> str:
-    def as_text(cell: object) -> object:
-        formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if formula else cell
-
-    # The byte-order mark makes spreadsheets read "±" and "λ" as UTF-8.
-    return "\ufeff" + table.map(as_text).rename(index=as_text, columns=as_text).to_csv()
-
-
-def _tex(table: pd.DataFrame, digits: int) -> str:
-    styled = table.style.format(precision=digits, na_rep="--", escape="latex")
-    for axis in (0, 1):
-        styled = styled.format_index(escape="latex", axis=axis)
-        styled = styled.format_index_names(escape="latex", axis=axis)
-    symbols = {"±": r"\pm", "λ": r"\lambda", "η": r"\eta", "β": r"\beta", "ε": r"\epsilon"}
-    symbols |= {"−": "-", "×": r"\times", "★": r"\star"}
-    return styled.to_latex(hrules=True).translate({ord(k): f"${v}$" for k, v in symbols.items()})
+def _anchor(name: str | None) -> str:
+    return f' id="{escape(name)}"' if name else ""

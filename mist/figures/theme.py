@@ -6,23 +6,20 @@ import matplotlib.pyplot as plt
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from mist.methods import ROWS
+
 PALETTE = sns.color_palette("colorblind").as_hex()
 PUBLISHED = "#222222"
 WIDTH = 8.0  # inches: the book's column
 
-METHODS = {
-    "kmeans": "Untrained",
-    "sccl": "SCCL",
-    "sccl-multi": "SCCL-Multi",
-    "mist": "MIST",
-    "auto": "auto",
-}
-COLOURS = {
-    "mist": PALETTE[0],
-    "sccl": PALETTE[1],
-    "auto": PALETTE[2],
-    "sccl-multi": PALETTE[3],
-    "kmeans": PALETTE[7],
+METHODS = {name: row.title for name, row in ROWS.items()}
+COLOURS = {name: PALETTE[row.colour] for name, row in ROWS.items()}
+# These differ in lightness as well as in hue, and none is another method's colour.
+VARIANTS = {
+    "MIST": COLOURS["mist"],
+    "MIST-seq": PALETTE[9],
+    "MIST-tok": "#882255",
+    "MIST-equal": "#bbcc33",
 }
 
 

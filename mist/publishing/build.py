@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
@@ -25,8 +25,16 @@ from mist.settings import PROFILES
 LIVE = ("quickstart", "short_texts", "your_data")
 
 
-def build(root: Path, profile: str = "laptop", only: Sequence[str] = ()) -> Path:
-    """Build the book of the checkout at `root`, and return its front page."""
+def build(
+    root: Path,
+    profile: str = "laptop",
+    only: Sequence[str] = (),
+    helps: Mapping[str, str] | None = None,
+) -> Path:
+    """Build the book of the checkout at `root`, and return its front page.
+
+    `helps` holds each command's help, for the command reference.
+    """
     if not (root / "_toc.yml").exists():
         raise InputError(f"{root} holds no book. Run this in the checkout, beside _toc.yml.")
     check_choice("profile", profile, PROFILES)
@@ -38,7 +46,10 @@ def build(root: Path, profile: str = "laptop", only: Sequence[str] = ()) -> Path
     source, html = root / "_build" / "source", root / "_build" / "html"
     for stale in (html, root / "_build" / ".doctrees", source / "book" if only else source):
         shutil.rmtree(stale, ignore_errors=True)
-    _copy_pages(root, source, repository.theme_options())
+    _copy_pages(root, source, repository.theme_options(), profile)
+    with (source / "book/commands.md").open("a", encoding="utf-8") as reference:
+        for name, text in (helps or {}).items():
+            reference.write(f"\n## mist {name}\n\n```text\n{text}```\n")
     executed = {name: source / "notebooks" / f"{name}.ipynb" for name in notebooks}
     due = [name for name in notebooks if name in only or not executed[name].exists()]
     due.sort(key=lambda name: name not in LIVE)
@@ -59,11 +70,13 @@ def build(root: Path, profile: str = "laptop", only: Sequence[str] = ()) -> Path
     return html / "index.html"
 
 
-def _copy_pages(root: Path, source: Path, theme_options: dict[str, Any]) -> None:
+def _copy_pages(root: Path, source: Path, theme_options: dict[str, Any], profile: str) -> None:
     shutil.copytree(root / "book", source / "book")
     shutil.copy(root / "_toc.yml", source)
     config = read_config(root)
     config["sphinx"]["config"]["html_theme_options"] |= theme_options
+    if profile != "laptop":  # A figure that lacks its records is absent, and so is its anchor.
+        config["sphinx"]["config"]["suppress_warnings"].append("myst.xref_missing")
     (source / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
     (source / "notebooks").mkdir(exist_ok=True)
 

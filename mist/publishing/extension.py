@@ -1,13 +1,13 @@
-"""A Sphinx extension: each page's scripts and buttons, the site's libraries, the commands' help."""
+"""A Sphinx extension: each page's anchors, scripts and buttons, and the site's libraries."""
 
-import argparse
+import re
 import shutil
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from mist.commands import COMMANDS
+from docutils import nodes
+
 from mist.publishing.slides import has_deck, plot_scripts
 
 # Copied from the installed packages, so that a page asks no other host for anything.
@@ -26,14 +26,12 @@ def _copy_libraries(app: Any, error: Exception | None) -> None:
             shutil.copyfile(str(files(package) / path), Path(app.outdir, "_static", name))
 
 
-def _add_commands(app: Any, page: str, source: list[str]) -> None:
-    if page == "book/commands":
-        subparsers = argparse.ArgumentParser(prog="mist").add_subparsers()
-        for command in COMMANDS:
-            command.add_parser(subparsers)
-        for name, parser in subparsers.choices.items():
-            parser.formatter_class = partial(argparse.HelpFormatter, width=88)
-            source[0] += f"\n## mist {name}\n\n```text\n{parser.format_help()}```\n"
+def _add_anchors(app: Any, tree: Any) -> None:
+    """MyST checks a link's anchor against a page's headings. Add its named tables and figures."""
+    slugs = app.env.metadata[app.env.docname].setdefault("myst_slugs", {})
+    for html in tree.findall(nodes.raw):
+        for name in re.findall(r'<figure [^>]*id="([^"]+)"', html.astext()):
+            slugs[name] = (html.line, name, name)
 
 
 def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -56,7 +54,7 @@ def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tr
 
 def setup(app: Any) -> dict[str, bool]:
     """Called by Sphinx."""
-    app.connect("source-read", _add_commands)
+    app.connect("doctree-read", _add_anchors)
     app.connect("html-page-context", _finish_page, priority=900)
     app.connect("build-finished", _copy_libraries)
     return {"parallel_read_safe": True}

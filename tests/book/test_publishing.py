@@ -9,10 +9,12 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from mist.errors import InputError
+from mist.publishing import colab
 from mist.publishing.build import build
 from mist.publishing.repository import Repository
 from mist.publishing.slides import slides_of
@@ -34,8 +36,11 @@ def test_a_build_follows_its_records_modules_and_address_and_fails_with_its_note
         "format: jb-book\nroot: index\nchapters:\n- file: notebooks/page\n"
     )
     code = "import module, json; print(module.WORD, json.load(open('record.json')))"
+    code += """\ndisplay({"text/html": '<figure class="mist-table" id="t1"></figure>'}, raw=True)"""
     (tmp_path / "notebooks/page.py").write_text(f"# %% [markdown]\n# # Page\n\n# %%\n{code}\n")
-    (tmp_path / "notebooks/index.py").write_text("# %% [markdown]\n# # Front\n")
+    (tmp_path / "notebooks/index.py").write_text(
+        "# %% [markdown]\n# # Front\n# [It](/notebooks/page.ipynb#t1)"
+    )
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
 
     def pages(word, score, url):
@@ -44,6 +49,7 @@ def test_a_build_follows_its_records_modules_and_address_and_fails_with_its_note
         set_address(tmp_path, url)
         html = build(tmp_path).parent
         assert f"{word} {score}" in (html / "notebooks/page.html").read_text()
+        assert 'href="notebooks/page.html#t1"' in (html / "index.html").read_text()
         download = (html / "_sources/notebooks/page.ipynb").read_text()
         assert ("github.com/ada/notes" in download) == bool(url)
         assert str(tmp_path) not in download
@@ -88,8 +94,8 @@ def test_on_colab_the_first_cell_installs_the_package_with_its_records(tmp_path)
     for step in ("init -q -b trunk", "add .", "commit -q -m all"):
         subprocess.run([*git, *step.split()], check=True)
     # Like Colab, this Python has the libraries, and not the package.
-    venv.create(colab := tmp_path / "colab", symlinks=True)
-    site = sysconfig.get_path("purelib", vars={"base": colab})
+    venv.create(python := tmp_path / "colab", symlinks=True)
+    site = sysconfig.get_path("purelib", vars={"base": python})
     Path(site, "libraries.pth").write_text(sysconfig.get_path("purelib"))
     environment = {k: v for k, v in os.environ.items() if k not in ("MIST_RESULTS", "PYTHONPATH")}
     environment |= {"PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_INDEX": "1"}  # pip reads this 0 as "off"
@@ -98,7 +104,7 @@ def test_on_colab_the_first_cell_installs_the_package_with_its_records(tmp_path)
         script = "import sys\n" + "sys.modules['google.colab'] = sys\n" * on_colab
         script += repository.colab_cell()
         script += "\nfrom mist.experiments import records; print(records.results_dir())"
-        command = [colab / "bin/python", "-c", script]
+        command = [python / "bin/python", "-c", script]
         return subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
@@ -108,6 +114,31 @@ def test_on_colab_the_first_cell_installs_the_package_with_its_records(tmp_path)
     assert "This book has no address" in run(Repository()).stderr
     done = run(published)
     assert done.stdout.strip().endswith("mist-companion/results"), done.stderr
+
+
+def test_on_colab_only_what_is_lacking_is_installed_and_loaded_libraries_are_held(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "pyproject.toml").write_text("""
+        [project]
+        dependencies = ["absent-library>=1", "kmodes>=999", "ruff>=0.1", "other; os_name == 'none'"]
+        optional-dependencies.notebooks = ["NBformat>=999"]
+    """)
+    asked, held = [], []
+
+    def pip(command):
+        asked.append(command)
+        if "--constraint" in command:
+            held.extend(Path(command[command.index("--constraint") + 1]).read_text().split())
+
+    monkeypatch.setattr(colab, "check_call", pip)
+    monkeypatch.delitem(sys.modules, "kmodes", raising=False)
+    colab.install(tmp_path)
+    libraries, package = asked
+    assert libraries[libraries.index("--constraint") + 2 :] == ["absent-library>=1", "kmodes>=999"]
+    assert f"nbformat=={nbformat.__version__}" in held  # too old, but loaded: as Colab's ipykernel
+    assert not any(pin.startswith("kmodes") for pin in held)
+    assert package[-3:] == ["--no-deps", "--editable", str(tmp_path)]
 
 
 def test_slides_keep_equations_figures_and_solutions_and_put_prose_in_the_notes():

@@ -1,0 +1,19 @@
+"""Round as a paper does. Python's own formats take 39.15 down to 39.1 and 79.65 up to 79.7."""
+
+import math
+from decimal import ROUND_HALF_UP, Decimal
+
+
+def half_up(value: float, digits: int = 1) -> float:
+    """The value at `digits` decimals. A half goes away from zero, and zero has no sign."""
+    if not math.isfinite(value):
+        return value
+    written = Decimal(f"{value:.{digits + 6}f}")  # without the error of binary fractions
+    return float(written.scaleb(digits).to_integral_value(ROUND_HALF_UP).scaleb(-digits)) + 0.0
+
+
+def fixed(value: float, digits: int = 1, sign: bool = False) -> str:
+    """The rounded value for a sentence or a cell. With `sign`, a gain starts with a plus."""
+    if math.isnan(value):
+        return "–"
+    return f"{half_up(value, digits):{'+' if sign else ''}.{digits}f}"
