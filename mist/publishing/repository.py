@@ -17,14 +17,15 @@ from importlib.util import find_spec
 if "google.colab" in sys.modules and not find_spec("mist"):
     from pathlib import Path
     from runpy import run_path
-    from subprocess import check_call
 
     checkout = Path("mist-companion").resolve()
     if not checkout.exists():
         {fetch}
     run_path(str(checkout / "mist/publishing/colab.py"))["install"](checkout)
     sys.path.insert(0, str(checkout))"""
-_CLONE = """address = "{url}"
+_CLONE = """from subprocess import check_call
+
+        address = "{url}"
         branch = "{branch}"
         check_call(["git", "clone", "--depth=1", "--branch", branch, address, checkout])"""
 _NO_ADDRESS = 'raise RuntimeError(f"This book has no address. Copy its checkout to {checkout}.")'
