@@ -22,14 +22,24 @@ device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # run again, and show the new score beside the recorded one
 
 # %% tags=["hide-input"]
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from sklearn.preprocessing import normalize
 
 from mist import recipe
+from mist.datasets import BENCHMARKS
+from mist.experiments.data import title_of
 from mist.experiments.parameters import RUN, check_parameters
-from mist.experiments.texts.recipes import collect
-from mist.figures import beyond, scores
+from mist.experiments.published import TABLE_1, best_published, published
+from mist.experiments.texts.recipes import HELD_OUT, SMALLEST, collect
+from mist.figures.beyond import main_table, mean_of, table
+from mist.figures.costs import benchmark, method_of
 from mist.figures.page import say, show_figure, show_source, show_table
+from mist.figures.scores import show_status
+from mist.figures.theme import COLOURS, PALETTE, PUBLISHED, canvas
 from mist.recipe import graph
 
 check_parameters(globals(), *RUN)
@@ -42,127 +52,264 @@ check_parameters(globals(), *RUN)
 # neighbours can do the same shrinking in seconds.
 #
 # 1. **Embed** each text with all-MiniLM-L6-v2, up to 128 tokens of it, and centre the vectors.
-# 2. **Add the words.** Append 256 main directions of TF-IDF. Word counts need many texts, so their
-#    weight grows until the clusters average 1,000 texts.
+# 2. **Add the words.** Append the 256 main directions of the texts' TF-IDF, a weighted count of
+#    words. Counts are only reliable with many texts, so they get more weight as the clusters get
+#    larger, up to 1,000 texts a cluster.
 # 3. **Smooth.** Average each text with its ten nearest neighbours, three times over.
-# 4. **Cluster** by k-means, started from Ward's clusters. k-means favours equal sizes, so if its
-#    clusters are still very unequal, *average linkage* takes over: it keeps merging the two clusters
-#    that are most alike on average. With ten clusters or fewer, linkage also takes over if it has the
-#    higher *modularity*, which measures how well clusters keep neighbours together.
+# 4. **Cluster** by k-means, started from the clusters of Ward's method. k-means favours clusters of
+#    equal size. If they still come out very unequal, the true sizes must be more unequal yet, and
+#    *average linkage* takes over: it keeps merging the two clusters that are most alike on average.
+#    With ten clusters or fewer, linkage also takes over if it has the higher *modularity*, which
+#    measures how well the clusters keep neighbours together.
+#
+# Here is step 3 on three groups of random points.
 
-# %% tags=["remove-input"]
+# %%
+groups = np.repeat(range(3), (150, 40, 15))
+noise = np.random.default_rng(0).normal(0, 0.2, (len(groups), 40))
+points = normalize(np.eye(40)[groups] + noise).astype(np.float32)
+neighbours = graph.neighbour_graph(points)
+plane = np.array([[-1, -0.6], [1, -0.6], [0, 1.1]])  # where each group's centre is drawn
+
+figure, axes = canvas(1, 3, 2.7, sharex=True, sharey=True)
+for ax, rounds in zip(axes, (0, 1, graph.ROUNDS), strict=True):
+    x, y = (graph.smooth(points, neighbours, rounds)[:, :3] @ plane).T
+    sns.scatterplot(x=x, y=y, hue=groups, palette=PALETTE[:3], s=14, legend=False, ax=ax)
+    ax.set(title=f"rounds: {rounds}", xlabel="first direction", ylabel="second direction")
 show_figure(
-    beyond.smoothing_toy(),
+    figure,
     "Three groups of random points in 40 dimensions, seen in two. Smoothing draws each together.",
     "Three scatter plots in which three groups of points contract.",
 )
+
+# %% tags=["remove-input"]
 show_source(graph.smooth, recipe.partition)
 
 # %% [markdown]
-# ## How it was chosen
+# ## Which datasets are a fair test?
 #
-# We developed the recipe on Tweet, AgNews, StackOverflow and GoogleNews-T, on parts of them, and on
-# two bundled, model-labelled sets: `helpdesk`, and `intents`, which has 60 even classes of customer
-# questions, a shape that no benchmark has. We then froze the recipe and ran the other four
-# benchmarks. We have not changed it since. We went back twice for the choice of k, further down,
-# because it cut Biomedical into far too many clusters. So the held-out sets are no clean test of
-# that choice.
+# The recipe was developed on Tweet, AgNews, StackOverflow and GoogleNews-T, and on the bundled,
+# model-labelled sets `helpdesk` and `intents`. The last has 60 classes of equal size, which no
+# benchmark has. The tables call the other four benchmarks *held out*, but none is wholly unseen:
 #
-# The held-out sets are not wholly unseen. Two of them hold the same stories as GoogleNews-T. And an
-# earlier prototype, which gave us steps 2 and 3, had been scored on all eight. From it we knew that
-# linkage suits SearchSnippets, and that is why step 4 has its last sentence. It changes no result on
-# the development sets, and it failed at its purpose: SearchSnippets gets k-means all the same.
-#
-# These leads did no better on the development sets, and were dropped: weighting words by how well
-# neighbours share them; weighted or mutual edges; building the graph again after smoothing; Louvain
-# communities; UMAP; spectral clustering; folding small clusters into large ones; and self-training a
-# linear classifier on the clusters. We did not try training MIST on neighbours or from the graph's
-# centroids, since any training costs several times what the whole recipe does.
+# - GoogleNews-TS and GoogleNews-S hold the same stories as GoogleNews-T.
+# - Steps 2 and 3 come from a prototype that was scored on all eight benchmarks.
+# - The rule for ten clusters or fewer was written with SearchSnippets in view, where linkage does
+#   better. It does not help: SearchSnippets gets k-means all the same.
+# - The rule for choosing k was tuned with Biomedical in view, so Biomedical is no fair test of it.
 #
 # ## Results
 
 # %%
 results = collect(dataset, profile, seeds, first_seed, device, rerun)
-scores.show_status(results, "beyond")
+show_status(results, "beyond")
 for metric in ("acc", "nmi"):
     show_table(
-        beyond.main_table(results, metric),
+        main_table(results, metric),
         f"{metric.upper()} in percent. “Best published” is the best of any method in the paper.",
         f"beyond-{metric}",
     )
 
 # %% [markdown]
+# The recipe has very little randomness, so its spread over seeds is near zero. That does not mean
+# that another sample of texts would give the same score.
+#
 # ## What each part adds
 #
-# Each column leaves one part out. *Evenness* is that of k-means' cluster sizes: 1 if all are equal.
-# Linkage takes over below 0.86.
+# Each column leaves one part out. *Evenness* describes the sizes of k-means' clusters, and is 1 if
+# all are equal. Linkage takes over below 0.86.
 
-# %% tags=["hide-input"]
-show_table(beyond.parts_table(results), "ACC with one seed.", "beyond-parts")
-beyond.say_parts(results)
+# %%
+PARTS = ["auto", "no words", "no smoothing", "always k-means", "always linkage"]
+one_seed = results.table[results.table.seed == first_seed]
+acc = one_seed.pivot(index="dataset", columns="variant", values="acc")
+acc = acc.reindex(columns=PARTS).astype(float)
+
+parts = table(replace(results, table=one_seed), PARTS).assign(evenness="", chose="")
+STEPS = {"kmeans": "k\u2011means", "linkage": "linkage"}  # with a hyphen that does not wrap
+for run in one_seed[one_seed.variant == "auto"].itertuples():
+    choice = run.record["choice"]
+    parts.loc[title_of(run.dataset), "evenness"] = f"{choice['evenness']:.2f}"
+    parts.loc[title_of(run.dataset), "chose"] = STEPS[choice["final"]]
+show_table(parts, "ACC with one seed.", "beyond-parts")
+
+# %% tags=["remove-input"]
+sentences = []
+for part, without in {
+    "The words add": "no words",
+    "Smoothing adds": "no smoothing",
+    "Linkage adds": "always k-means",
+}.items():
+    gain = (acc["auto"] - acc[without]).sort_values(ascending=False)
+    if listed := ", ".join(map(title_of, gain.index[gain > 2])):
+        sentences.append(f"{part} over two points on {listed}.")
+say(" ".join(sentences))
 
 # %% [markdown]
+# These other parts did no better on the development sets: weighting words by how well neighbours
+# share them; weighted or mutual edges; a new graph after smoothing; Louvain communities; UMAP;
+# spectral clustering; folding small clusters into large ones; and training a linear classifier on
+# the clusters. Training MIST on the neighbours is untested, since any training costs several times
+# what the whole recipe does.
+#
 # ## Against its peers
 #
-# All get the same sentence vectors and the true k. BERTopic, a popular library for this job, maps the
-# vectors to five dimensions with UMAP and looks for dense regions. It has its default settings, and is
-# told to reduce its topics to k. Its outliers go to their nearest topic, so that none counts as wrong.
-# "UMAP + k-means" is also what BERTopic does when it is given k-means as its cluster model.
+# Every method here gets the same sentence vectors and the true k. BERTopic is a popular library for
+# this job. It maps the vectors to five dimensions with UMAP, and looks for dense regions there. We
+# keep its default settings and tell it to reduce its topics to k. Its outliers go to their nearest
+# topic, so that being an outlier is not counted as a mistake. "UMAP + k-means" is what BERTopic does
+# when it is told to cluster with k-means.
 
-# %% tags=["hide-input"]
+# %%
+PEERS = ["auto", "k-means", "average linkage", "UMAP + k-means", "BERTopic"]
 for metric in ("acc", "nmi"):
-    table = beyond.table(results, beyond.PEERS, metric)
-    show_table(
-        table, f"{metric.upper()}. A score with no ± has one seed.", f"beyond-peers-{metric}"
+    caption = f"{metric.upper()}. A score with no ± has one seed."
+    show_table(table(results, PEERS, metric), caption, f"beyond-peers-{metric}")
+
+# %%
+sets = [name for name in results.datasets if name != "intents"] or results.datasets
+means = pd.DataFrame(
+    {column: [mean_of(results, p, column, sets) for p in PEERS] for column in ("seconds", "acc")},
+    index=PEERS,
+).dropna()
+colours = [COLOURS["auto"], COLOURS["kmeans"], PALETTE[4], PALETTE[9], PALETTE[5]]
+mist_acc = published(1).MIST
+
+if len(means):
+    figure, ax = canvas()
+    palette = dict(zip(PEERS, colours, strict=True))
+    sns.scatterplot(
+        means, x="seconds", y="acc", hue=means.index, style=means.index, palette=palette, s=90
     )
-if len(results.table):
+    if set(sets) <= set(mist_acc.index):
+        ax.axhline(mist_acc[sets].mean(), color=PUBLISHED, ls=":", label="MIST, published")
+    ax.set(xlabel="seconds for a dataset, after embedding", ylabel="mean ACC (%)", xlim=(0, None))
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     show_figure(
-        beyond.time_plot(results),
+        figure,
         "Times are from one core of a busy machine. The published MIST needs 0.6 to 1.4 GPU-hours.",
         "Mean ACC against seconds for the recipe and four peers, with a line for the published MIST.",
     )
-beyond.show_race()
+
+# %% [markdown]
+# For a fairer race, we timed the recipe and BERTopic on an idle machine, embedding included.
+
+# %%
+if race := benchmark("peers"):
+    pairs = {title_of(name): pd.DataFrame(pair).T for name, pair in race["datasets"].items()}
+    show_table(
+        pd.concat(pairs).rename(columns={"acc": "ACC", "nmi": "NMI"}),
+        "From texts to clusters, with k given. BERTopic has no seed here, so that it can use every "
+        "core, and its score varies from run to run. Its time leaves out the "
+        f"{race['compile_seconds']:.0f} s that it takes to import and compile in each new process. "
+        + method_of("peers", race),
+    )
 
 # %% [markdown]
 # ## Is it the method or the encoder?
 #
-# Our encoder is newer than the paper's, and was pretrained on more. Here is the recipe on the paper's
-# own encoder, cut at its 32 tokens, for the four smallest sets.
+# Our encoder is newer than the paper's, and was pretrained on more text. So we also ran the recipe on
+# the paper's own encoder, with texts cut at 32 tokens as in the paper, on the four smallest sets.
 
-# %% tags=["hide-input"]
-show_table(beyond.encoder_table(results), "ACC in percent.", "beyond-encoder")
-beyond.say_encoder(results)
+# %%
+variants = ["k-means", "auto", "k-means, paper's encoder", "auto, paper's encoder"]
+paper = {"k-means, published": published(1)[TABLE_1["kmeans"]], "MIST, published": mist_acc}
+show_table(table(results, variants, "acc", paper, SMALLEST), "ACC in percent.", "beyond-encoder")
+
+# %% tags=["remove-input"]
+on_ours = mean_of(results, "auto", sets=SMALLEST)
+on_theirs = mean_of(results, "auto, paper's encoder", sets=SMALLEST)
+if np.isfinite(on_ours + on_theirs):
+    say(
+        f"On these four the recipe has {on_theirs:.1f} with the paper's encoder and {on_ours:.1f} "
+        f"with ours. MIST published {mist_acc[list(SMALLEST)].mean():.1f}. StackOverflow and "
+        "Biomedical are not among the four, and they are the two that our encoder's pretraining "
+        "may flatter."
+    )
 
 # %% [markdown]
 # ## When k is not known
 #
-# `n_clusters="auto"` cuts a tree of the smoothed vectors at many heights, and takes the most clusters
-# whose modularity is near the best. It finds the grain at which the texts form tight groups. That
-# need not be the grain of someone's labels: news has stories inside its topics, and close intents
-# blur into one. Give k when you know it.
+# `n_clusters="auto"` builds a tree of the smoothed vectors and cuts it at many heights. Among the
+# cuts whose modularity is near the best, it takes the one with the most clusters. That finds the size
+# at which the texts form tight groups, which need not be the size of someone's labels: a news topic
+# holds many stories, and two close intents blur into one. Give k when you know it.
 
-# %% tags=["hide-input"]
-show_table(beyond.k_table(results), "With one seed.", "beyond-k")
-beyond.say_k(results)
+# %%
+columns = [("k", name) for name in ("true", "auto", "BERTopic")]
+columns += [(f"NMI, {m}", k) for m in ("auto", "BERTopic") for k in ("k given", "k chosen")]
+by_k = pd.DataFrame(
+    index=list(map(title_of, results.datasets)), columns=pd.MultiIndex.from_tuples(columns)
+)
+for run in one_seed.itertuples():
+    row = title_of(run.dataset)
+    by_k.loc[row, ("k", "true")] = run.record["n_classes"]
+    for method in ("auto", "BERTopic"):
+        if run.variant == method:
+            by_k.loc[row, (f"NMI, {method}", "k given")] = run.nmi
+        if run.variant == f"{method}, k unknown":
+            by_k.loc[row, (f"NMI, {method}", "k chosen")] = run.nmi
+            by_k.loc[row, ("k", method)] = run.n_clusters
+show_table(by_k, "With one seed.", "beyond-k")
+
+# %% tags=["remove-input"]
+eight = by_k.reindex(list(BENCHMARKS.values())).astype(float)
+ratio = (eight["k", "auto"] / eight["k", "true"]).dropna()
+if len(ratio):
+    far = ratio.index[~ratio.between(1 / 1.5, 1.5)]
+    cost = (eight["NMI, auto", "k given"] - eight["NMI, auto", "k chosen"]).dropna()
+    say(
+        f"The chosen k is within a factor of 1.5 of the true one on **{len(ratio) - len(far)} of "
+        f"{len(ratio)}** benchmarks. Our aim was six of eight. "
+        + (f"It is further off on {', '.join(far)}. " if len(far) else "")
+        + f"Not knowing k costs {cost.mean():.1f} points of NMI on average, and {cost.max():.1f} "
+        f"at most ({cost.idxmax()})."
+    )
 
 # %% [markdown]
 # ## How it scales
 #
-# No n × n matrix is formed. The graph is built on a random 25,000 texts at most, where exact
-# neighbours take seconds, and each other text takes the vote of its nearest among those. So the cost
-# grows in step with the texts, but a topic that is rarer than about one text in 5,000 can be missed.
-# `mist.MIST` likewise trains on 5,000 texts at most. The benchmark asks for 100 clusters of short
-# texts, made by shuffling the words of three benchmarks.
+# The recipe never compares all texts with each other at once. It clusters a random 25,000 texts at
+# most, and each other text joins the cluster that most of its nearest neighbours are in. So the cost
+# grows in step with the number of texts, but a topic that is rarer than about one text in 5,000 can
+# be missed. `mist.MIST` likewise trains on 5,000 texts at most. To time both, we ask for 100 clusters
+# of short texts that were made by shuffling the words of three benchmarks.
 
-# %% tags=["hide-input"]
-beyond.show_growth()
+# %%
+for method in ("auto", "mist"):
+    if growth := benchmark(f"scale-{method}"):
+        sizes = pd.DataFrame(growth["sizes"]).set_index("texts").rename(index="{:,}".format)
+        costs = sizes[["seconds"]].copy()
+        costs["times the first"] = sizes.seconds / sizes.seconds.iloc[0]
+        if method == "auto":
+            costs["embedding (s)"] = sizes.embedding_seconds
+            costs["all the rest (s)"] = sizes.seconds - sizes.embedding_seconds
+        costs["peak memory (GB)"] = sizes.peak_gb
+        show_table(costs, f"The method {method}. {method_of(f'scale-{method}', growth)}")
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-beyond.say_headline(results)
-beyond.say_weak_spots(results)
+if np.isfinite(ours := mean_of(results, "auto")):
+    by_set = results.table.groupby(["variant", "dataset"]).acc.mean().astype(float)
+    gain = (by_set["auto"] - by_set["k-means"]).rename(index=title_of)
+    lead = (by_set["auto"] - mist_acc).dropna()
+    behind = ", ".join(f"{title_of(name)} ({gap:+.1f})" for name, gap in lead[lead < 0].items())
+    best, top = best_published().mean(), lead[list(HELD_OUT)].idxmax()
+    say(
+        "With no training and no labels, the recipe's mean ACC over the eight benchmarks is "
+        f"**{ours:.1f}**. MIST published {mist_acc.mean():.1f}, and k-means on our vectors has "
+        f"{mean_of(results, 'k-means'):.1f}. The paper's best figures for each dataset average "
+        f"{best:.1f}, which the recipe {'reaches' if ours >= best else 'misses'}. It "
+        f"{'reaches' if ours >= 85 else 'misses'} our own goal of 85.\n\n"
+        f"On the four held-out sets it has {mean_of(results, 'auto', sets=HELD_OUT):.1f}, and MIST "
+        f"published {mist_acc[list(HELD_OUT)].mean():.1f}. Of that lead, "
+        f"{lead[top] / len(HELD_OUT):.1f} points come from {title_of(top)} alone, where plain "
+        f"k-means on our encoder already has {by_set['k-means', top]:.1f}. The recipe's smallest "
+        f"gain over k-means is {gain.min():+.1f} ({gain.idxmin()}). "
+        + (f"It is behind the published MIST on {behind}." if behind else "")
+    )
 
 # %% [markdown]
 # The recipe only sharpens what the encoder already sees. Where a text's neighbours are often of
@@ -182,8 +329,10 @@ for name, sizes in {"equal": np.full(20, 100), "falling": 1000 // np.arange(1, 2
 # **Exercise 2.** What would the mean be if the labels chose the final step for each dataset?
 
 # %% tags=["hide-cell", "solution"]
-first = results.table[(results.table.seed == first_seed) & (results.table.dataset != "intents")]
-wide = first.pivot(index="dataset", columns="variant", values="acc").reindex(columns=beyond.PARTS)
-oracle = wide[["always k-means", "always linkage"]].max(axis=1)
-both = pd.DataFrame({"ACC": {"no labels": wide["auto"].mean(), "by the labels": oracle.mean()}})
-show_table(both, "The second is no honest score: it is what a perfect choice would get.")
+scored = acc.reindex(sets)
+by_labels = scored[["always k-means", "always linkage"]].max(axis=1)
+both = {"no labels": scored["auto"].mean(), "by the labels": by_labels.mean()}
+show_table(
+    pd.DataFrame({"ACC": both}),
+    "The second is no honest score: it is what a perfect choice would get.",
+)

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -14,28 +14,16 @@ from sklearn.preprocessing import normalize
 from mist import recipe
 from mist.assign import kmeans, sample_rows
 from mist.base import distinct_texts
+from mist.datasets import Dataset
 from mist.encoder import Encoder, load_model
 from mist.errors import InputError
 from mist.experiments import data, records
-from mist.experiments.records import Record
 from mist.experiments.texts import states
-from mist.experiments.texts.recipes import OPTIONAL, RecipeRun
 from mist.metrics import scores
 from mist.recipe import graph
+from mist.runtime.devices import choose_device
 
 Found = tuple[np.ndarray, dict[str, Any]]  # each text's cluster, and what else is worth recording
-
-
-def auto(
-    texts: list[str], vectors: np.ndarray, k: int | None, seed: int, without: Any = ()
-) -> Found:
-    """What `AutoCluster.fit` does once it has the vectors."""
-    distinct, index = distinct_texts(texts)
-    vectors = vectors[np.unique(index, return_index=True)[1]]
-    fitted, clusters = recipe.fit(
-        distinct, vectors, k or graph.choose_k(vectors, seed), seed, without
-    )
-    return clusters[index], {"choice": fitted.choice}
 
 
 def _umap(seed: int | None, **options: Any) -> Any:
@@ -63,17 +51,58 @@ class Reduced:
 _reduced: dict[tuple[str, str, int], Reduced] = {}
 
 
-def bertopic(texts: list[str], vectors: np.ndarray, k: int | None, reduced: Reduced) -> Found:
+class Task(NamedTuple):
+    """What each method is given. `k` is None where the method has to choose it."""
+
+    texts: list[str]
+    vectors: np.ndarray
+    k: Any
+    seed: int
+    without: list[str]
+    reduced: Reduced | None
+
+
+def auto(task: Task) -> Found:
+    """What `AutoCluster.fit` does once it has the vectors."""
+    distinct, index = distinct_texts(task.texts)
+    vectors = task.vectors[np.unique(index, return_index=True)[1]]
+    k = task.k or graph.choose_k(vectors, task.seed)
+    fitted, clusters = recipe.fit(distinct, vectors, k, task.seed, task.without)
+    return clusters[index], {"choice": fitted.choice}
+
+
+def plain_kmeans(task: Task) -> Found:
+    """k-means on the vectors, or on UMAP's map of them."""
+    points = task.reduced.points if task.reduced else task.vectors
+    return kmeans(points, task.k, task.seed, 5).labels_, {}
+
+
+def linkage(task: Task) -> Found:
+    """Average linkage, with no smoothing."""
+    return graph.cut(graph.average_linkage(task.vectors), task.k), {}
+
+
+def bertopic(task: Task) -> Found:
     """BERTopic's defaults. Its outliers go to their nearest topic, so that none counts as wrong."""
     from bertopic import BERTopic
 
+    texts, vectors = task.texts, task.vectors
     # Its number of topics counts the outliers as one.
-    model = BERTopic(umap_model=reduced, nr_topics=k and k + 1)
+    model = BERTopic(umap_model=task.reduced, nr_topics=task.k and task.k + 1)
     topics, _ = model.fit_transform(texts, vectors)
     outliers = float(np.mean(np.array(topics) < 0))
     if 0 < outliers < 1:
         topics = model.reduce_outliers(texts, topics, strategy="embeddings", embeddings=vectors)
     return np.array(topics), {"outliers": round(100 * outliers, 2)}
+
+
+WAYS = {
+    "auto": auto,
+    "embedding-kmeans": plain_kmeans,
+    "linkage": linkage,
+    "umap-kmeans": plain_kmeans,
+    "bertopic": bertopic,
+}
 
 
 @cache
@@ -89,44 +118,54 @@ def warm_up() -> None:
         _umap(seed, n_epochs=11).fit(noise[:rows])
 
 
-def _cluster(run: RecipeRun, texts: list[str], vectors: np.ndarray, k: int, reduced: Any) -> Found:
-    given = k if run.k_given else None
-    if run.method == "auto":
-        return auto(texts, vectors, given, run.seed, [run.without])
-    if run.method == "bertopic":
-        return bertopic(texts, vectors, given, reduced)
-    if run.method == "linkage":
-        return graph.cut(graph.average_linkage(vectors), k), {}
-    return kmeans(reduced.points if reduced else vectors, k, run.seed, 5).labels_, {}
+def embedded(
+    dataset: str, model: str, max_tokens: int, device: str, smoke: bool
+) -> tuple[Dataset, np.ndarray]:
+    """A dataset, or with `smoke` 200 of its rows, and its sentence vectors, which are cached."""
+    whole = data.load(dataset)
+    rows = sample_rows(len(whole.texts), 200 if smoke else len(whole.texts), 0)
+    texts = [whole.texts[row] for row in rows]
+    encoder = Encoder(load_model(model, device), 0, max_tokens)
+    vectors = normalize(states.first_vectors(encoder, texts, None))
+    return Dataset(whole.name, texts, whole.labels[rows]), vectors
 
 
-def execute(run: RecipeRun, device: str = "auto") -> Record:
-    """The record's seconds are those after the texts are embedded."""
-    dataset = data.load(run.dataset)
-    rows = sample_rows(len(dataset.texts), 200 if run.smoke else len(dataset.texts), 0)
-    texts, labels = [dataset.texts[row] for row in rows], dataset.labels[rows]
+def execute(
+    dataset: str,
+    inputs: dict[str, Any],
+    *,
+    method: str,
+    k_given: bool,
+    without: str | None,
+    umap: bool,
+    smoke: bool,
+    device: str,
+) -> tuple[dict[str, Any], float]:
+    """A run's results, and its seconds after the texts are embedded."""
+    seed, model = inputs["seed"], inputs["model"]
     with warnings.catch_warnings():
-        if run.method in OPTIONAL:
+        if umap:
             warnings.simplefilter("ignore")  # UMAP remarks on every seed that it is given.
             warm_up()
-        encoder = Encoder(load_model(run.model, device), 0, run.inputs["max_tokens"])
-        vectors = normalize(states.first_vectors(encoder, texts, None))
+        rows, vectors = embedded(dataset, model, inputs["max_tokens"], device, smoke)
         reduced = None
-        if run.method in OPTIONAL:
-            key = run.inputs["data"], run.model, run.seed
-            reduced = _reduced[key] = _reduced.get(key) or Reduced(vectors, run.seed)
+        if umap:
+            key = inputs["data"], model, seed
+            reduced = _reduced[key] = _reduced.get(key) or Reduced(vectors, seed)
+        k = rows.n_clusters if k_given else None
+        parts = [without] if without else []
         start = time.perf_counter()
-        clusters, more = _cluster(run, texts, vectors, len(set(labels.tolist())), reduced)
+        clusters, more = WAYS[method](Task(rows.texts, vectors, k, seed, parts, reduced))
         seconds = time.perf_counter() - start + (reduced.seconds if reduced else 0)
-    if run.method in OPTIONAL:
+    if umap:
         more["peers"] = {name: metadata.version(name) for name in ("bertopic", "umap-learn")}
     results = {
-        "device": encoder.device.type,
+        "device": choose_device(device).type,
         "precision": "fp32",
         "n_clusters": len(np.unique(clusters)),
-        "n_classes": len(set(labels.tolist())),
-        "scores": scores(labels, clusters),
+        "n_classes": rows.n_clusters,
+        "scores": scores(rows.labels, clusters),
         **more,
         "assignments": records.pack(clusters),
     }
-    return records.make(run.kind, run.inputs, results, seconds)
+    return results, seconds

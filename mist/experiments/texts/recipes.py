@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from mist.datasets import BENCHMARKS
-from mist.experiments import data
+from mist.experiments import data, records
 from mist.experiments.jobs import Job
 from mist.experiments.records import Record
 from mist.experiments.results import Results, gather
@@ -64,6 +64,7 @@ class RecipeRun(Job):
 
     @cached_property
     def inputs(self) -> dict[str, Any]:
+        we_choose_k = not self.k_given and self.method not in OPTIONAL
         return {
             **data.identity(self.dataset),
             "seed": self.seed,
@@ -72,7 +73,7 @@ class RecipeRun(Job):
             # The paper's encoder is cut where the paper cuts it, as in the exact baseline.
             "max_tokens": 32 if self.model == PAPER_MODEL else 128,
             "revision": REVISION,
-        } | ({"k_revision": K_REVISION} if self.method == "auto" and not self.k_given else {})
+        } | ({"k_revision": K_REVISION} if we_choose_k else {})
 
     @property
     def kept(self) -> bool:
@@ -84,9 +85,19 @@ class RecipeRun(Job):
         return 0.1 + texts / 20_000 * (1 if self.method in OPTIONAL else 0.3)
 
     def execute(self, device: str = "auto", resume: bool = True) -> Record:
-        from mist.experiments.texts.peers import execute
+        from mist.experiments.texts import peers  # which needs torch
 
-        return execute(self, device)
+        results, seconds = peers.execute(
+            self.dataset,
+            self.inputs,
+            method=self.method,
+            k_given=self.k_given,
+            without=self.without,
+            umap=self.method in OPTIONAL,
+            smoke=self.smoke,
+            device=device,
+        )
+        return records.make(self.kind, self.inputs, results, seconds)
 
 
 def runs(
