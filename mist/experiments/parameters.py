@@ -1,35 +1,72 @@
 """Check a notebook's parameters. Papermill itself only warns of one that it does not know."""
 
 import ast
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
 from mist.errors import InputError, check_choice, check_count
-from mist.experiments.data import expand
-from mist.settings import PROFILES
+from mist.experiments import data
+from mist.experiments.texts.plans import plans as every_plan
+from mist.settings import PROFILES, Settings
 
 RUN = ("dataset", "profile", "seeds", "first_seed", "device", "rerun")  # of a notebook that trains
+OWN = ("settings", "text_column", "label_column")  # for a reader's own settings and files
+CHANGEABLE = [f.name for f in fields(Settings) if f.name not in ("method", "profile", "revision")]
 
 
-def check_parameters(namespace: dict[str, Any], *names: str) -> None:
+def parse_settings(settings: Mapping[str, Any] | str | None) -> dict[str, Any]:
+    """A notebook's `settings`, checked: a mapping from papermill's -y, or JSON from its -p."""
+    given: Any = {} if settings in (None, "") else settings
+    if isinstance(given, str):
+        with suppress(ValueError):
+            given = json.loads(given)
+    if not isinstance(given, Mapping):
+        raise InputError(
+            f"settings must map names to values, and {settings!r} does not. Write "
+            """-y "settings: {steps: 200}" or -p settings '{"steps": 200}'."""
+        )
+    parsed = {}
+    for name, value in given.items():
+        check_choice("setting", name, CHANGEABLE)
+        is_number = isinstance(value, str) and re.fullmatch(r"\d+\.?\d*[eE][-+]?\d+", value)
+        parsed[name] = float(value) if is_number else value  # YAML reads 3e-4 as text.
+    Settings(**parsed)  # which checks each value
+    return parsed
+
+
+def check_parameters(namespace: dict[str, Any], *names: str, plans: Sequence[str] = ()) -> None:
     """Fail if papermill injected a parameter that is not among `names`, or a value is wrong.
 
     Call it as `check_parameters(globals(), "dataset", ...)` straight after the parameters cell.
+    `plans` names those that the notebook collects, which `settings` and `methods` must suit.
     """
     for cell in namespace.get("In", []):
         if cell.startswith("# Parameters\n"):  # how papermill opens the cell that it injects
             for statement in ast.parse(cell).body:
                 if isinstance(statement, ast.Assign):
                     check_choice("parameter", ast.unparse(statement.targets[0]), names)
-    if "rerun" in names and not isinstance(namespace["rerun"], bool):
-        raise InputError(f"rerun must be True or False, not {namespace['rerun']!r}.")
-    if "profile" in names:
-        check_choice("profile", namespace["profile"], PROFILES)
-    if "dataset" in names:
-        expand(namespace["dataset"])
-    if "first_seed" in names:
-        check_count("seeds", namespace["seeds"], 1)
-        check_count("first_seed", namespace["first_seed"], 0)
-    if "device" in names and namespace["device"] not in ("auto", "cpu"):
+    given = {name: namespace.get(name) for name in names}
+    if not isinstance(given.get("rerun", False), bool):
+        raise InputError(f"rerun must be True or False, not {given['rerun']!r}.")
+    if "profile" in given:
+        check_choice("profile", given["profile"], PROFILES)
+    if "dataset" in given:
+        columns = given.get("text_column"), given.get("label_column")
+        for dataset in data.expand(data.with_columns(namespace["dataset"], *columns)):
+            if data.is_file(dataset):
+                data.load(dataset)
+    if "first_seed" in given:
+        check_count("seeds", given["seeds"], 1)
+        check_count("first_seed", given["first_seed"], 0)
+    settings = parse_settings(given.get("settings"))
+    for name in plans:
+        plan = every_plan(namespace["profile"])[name].only(given.get("methods", "all"))
+        list(plan.runs(namespace["profile"], "sample", seeds=1, settings=settings))
+    if given.get("device", "auto") not in ("auto", "cpu"):
         from mist.runtime.devices import choose_device
 
         choose_device(namespace["device"])

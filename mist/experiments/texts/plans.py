@@ -3,15 +3,16 @@
 A plan maps a variant's name to the method and the changes to the profile that make it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mist.datasets import BENCHMARKS
-from mist.errors import check_choice, check_count
+from mist.errors import InputError, check_choice, check_count
 from mist.experiments import data
 from mist.experiments.texts.runs import Run
-from mist.settings import PAPER_MODEL, PROFILES, SMALL_MODEL, VIEWS, settings_for
+from mist.methods import METHODS, Method
+from mist.settings import PAPER_MODEL, PROFILES, SMALL_MODEL, VIEWS
 
 ALL = tuple(BENCHMARKS)
 GRID = ("agnews", "stackoverflow", "tweet", "googlenews-t")  # which the authors' texts cover
@@ -20,6 +21,7 @@ AUGMENTERS = {
     f"{name}{rate}": f"{MODELS[name]} {rate}%" for name in MODELS for rate in (10, 20, 30)
 }
 NOISE = (33, 50, 67)  # percent of a text's words
+UNTRAINED_READS = ("model", "max_tokens", "holdout", "max_rows", "restarts")
 
 # Table 5 gives SCCL the encoder and the budget of its own paper.
 SCCL_OWN = {
@@ -32,6 +34,16 @@ SCCL_OWN = {
 }
 
 
+def reads(method: Method, setting: str) -> bool:
+    """Whether a setting can change this method's scores."""
+    if not method.trains:
+        return setting in UNTRAINED_READS
+    if setting == "head_lr":
+        return method.head is not None
+    is_private = any(setting in other.own_settings for other in METHODS.values())
+    return setting in method.own_settings or not is_private
+
+
 @dataclass(frozen=True)
 class Variant:
     """A row of a table."""
@@ -42,19 +54,25 @@ class Variant:
     most_seeds: int | None = None
     noise: int = 0
     exact: bool = False  # under the paper profile, whichever the rest of the book is in
+    curve: bool = False  # whether its page needs the scores before the last step
 
-    def run(self, dataset: str, profile: str, seed: int) -> Run:
-        """This variant on a dataset."""
+    def run(
+        self, dataset: str, profile: str, seed: int, settings: Mapping[str, Any] | None = None
+    ) -> Run:
+        """This variant on a dataset, with those of a user's `settings` that bear on it."""
         changes = dict(self.changes)
         if profile == "smoke":
             changes.pop("model", None)
         elif self.exact:
             profile = "paper"
-        if self.method == "mist" and changes and profile == "laptop":
-            # Only the last step of an ablation is shown, and scoring costs as much as training.
-            changes["score_every"] = settings_for(profile).steps
-        name = f"{dataset}-noise{self.noise}" if self.noise else dataset
-        return Run.of(name, profile, self.method, seed, **changes)
+        if changes and profile == "laptop" and not self.curve:
+            # Scoring costs as much as training. With no changes, the run is Table 1's.
+            changes["score_every"] = PROFILES[profile]["steps"]
+        method = METHODS[self.method]
+        changes |= {name: value for name, value in (settings or {}).items() if reads(method, name)}
+        if len(method.pairs) == 1:  # It has no choice of views.
+            changes.pop("views", None)
+        return Run.of(data.with_noise(dataset, self.noise), profile, self.method, seed, **changes)
 
 
 @dataclass(frozen=True)
@@ -66,16 +84,41 @@ class Plan:
     seeds: int = 3
 
     def runs(
-        self, profile: str, dataset: str = "all", seeds: int | None = None, first_seed: int = 0
+        self,
+        profile: str,
+        dataset: data.Datasets = "all",
+        seeds: int | None = None,
+        first_seed: int = 0,
+        settings: Mapping[str, Any] | None = None,
     ) -> Iterator[tuple[str, str, Run]]:
         """Each run, after its variant's and its dataset's names."""
         check_count("seeds", seeds := self.seeds if seeds is None else seeds, 1)
         check_count("first_seed", first_seed, 0)
+        self._check(settings or {})
         for name in data.expand(dataset, self.datasets):
             for variant in self.variants:
+                first = variant.run(name, profile, first_seed, settings)
                 for seed in range(min(seeds, variant.most_seeds or seeds)):
-                    run = variant.run(name, profile, first_seed + seed)
-                    yield variant.name, data.name_of(name), run
+                    yield variant.name, data.name_of(name), replace(first, seed=first_seed + seed)
+
+    def _check(self, settings: Mapping[str, Any]) -> None:
+        """Refuse a setting by which the variants differ, since it would make their names untrue."""
+        for name in settings:
+            if len({variant.changes.get(name) for variant in self.variants}) > 1:
+                raise InputError(
+                    f"This notebook compares values of {name}, so settings cannot fix it. "
+                    "Leave it out, or change it in main_results."
+                )
+
+    def only(self, methods: str | Sequence[str]) -> "Plan":
+        """The plan with these methods alone: `all`, a list, or names between commas."""
+        if methods == "all":
+            return self
+        names = methods if isinstance(methods, list | tuple) else str(methods).split(",")
+        wanted = [str(name).strip().lower() for name in names or [""]]
+        for name in wanted:
+            check_choice("method", name, dict.fromkeys(variant.method for variant in self.variants))
+        return replace(self, variants=tuple(v for v in self.variants if v.method in wanted))
 
 
 def _augmenter(name: str) -> dict[str, Any]:
@@ -95,8 +138,9 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
     exact_mist = Variant("MIST", "mist", exact | {"weights": "scaled"}, exact=True)
     # In the authors' code, SCCL's centroids move at 100 times the encoder's rate.
     exact_sccl = Variant("SCCL", "sccl", exact | {"centroid_lr": 6e-4}, exact=True)
+    every_method = tuple(Variant(m.title, m.name) for m in METHODS.values() if m.loss)
     return {
-        "main": Plan((untrained, Variant("SCCL", "sccl"), mist), seeds=5),
+        "main": Plan(every_method, seeds=5),
         "lambda": Plan((mist, *lambdas, Variant("MIST-noMI", changes={"beta": 0}), no_cluster)),
         "noise": Plan(
             tuple(
@@ -123,7 +167,8 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
         "backend": Plan((mist, Variant("Our augmenter", changes={"backend": "fast"})), ("tweet",)),
         "sccl": Plan(
             tuple(
-                Variant(title, "sccl", own | _augmenter(name)) for name, title in AUGMENTERS.items()
+                Variant(title, "sccl", own | _augmenter(name), curve=True)
+                for name, title in AUGMENTERS.items()
             ),
             GRID,
             1,

@@ -1,0 +1,55 @@
+"""Recorded scores, summarised over their seeds."""
+
+import pandas as pd
+
+from mist.experiments.data import title_of
+from mist.experiments.latex import to_latex
+from mist.experiments.rounding import fixed
+from mist.methods import ROWS
+
+_SAME = ["profile", "method", "changes", "dataset"]  # Scores that agree in these differ by seed.
+
+
+def summarise(table: pd.DataFrame) -> pd.DataFrame:
+    """The mean and standard deviation over seeds, from the rows of `results.all_results`."""
+    # A file that was edited, or read by other columns, is another dataset under the same name.
+    has_versions = table.groupby("dataset").data.transform("nunique") > 1
+    names = table.dataset.mask(has_versions, table.dataset + " " + table.data.str[:6])
+    # A seed counts once, though it may be recorded again with more scored steps.
+    table = table.assign(dataset=names).sort_values("score_every", ascending=False, kind="stable")
+    runs = table.drop_duplicates([*_SAME, "seed"]).astype({"acc": float, "nmi": float})
+    return runs.groupby(_SAME, as_index=False).agg(
+        seeds=("seed", "size"),
+        acc=("acc", "mean"),
+        acc_std=("acc", "std"),
+        nmi=("nmi", "mean"),
+        nmi_std=("nmi", "std"),
+    )
+
+
+def latex_tables(summary: pd.DataFrame) -> str:
+    """For each profile, a table of ACC and one of NMI, with the best on each dataset in bold."""
+    tables = []
+    for profile, rows in summary.groupby("profile"):
+        labels = list(map(_label, rows.method, rows.changes))
+        seeds = " to ".join(map(str, sorted({rows.seeds.min(), rows.seeds.max()})))
+        for metric in ("acc", "nmi"):
+            cells = list(map(_cell, rows[metric], rows[f"{metric}_std"]))
+            wide = rows.assign(Method=labels, cell=cells).pivot(
+                index="Method", columns="dataset", values="cell"
+            )
+            tables.append(
+                f"% {metric.upper()} in percent, profile {profile}: the mean and the standard "
+                f"deviation over seeds ({seeds}). Needs \\usepackage{{booktabs}}.\n"
+                + to_latex(wide.rename(columns=title_of), best="column")
+            )
+    return "\n".join(tables)
+
+
+def _label(method: str, changes: str) -> str:
+    title = ROWS[method].title if method in ROWS else method
+    return f"{title} ({changes})" if changes else title
+
+
+def _cell(mean: float, spread: float) -> str:
+    return fixed(mean) if pd.isna(spread) else f"{fixed(mean)} ± {fixed(spread)}"

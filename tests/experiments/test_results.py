@@ -1,0 +1,117 @@
+import hashlib
+import io
+from pathlib import Path
+from statistics import mean, stdev
+
+import pandas as pd
+import pytest
+
+from mist.cli import main
+from mist.errors import InputError
+from mist.experiments import data
+from mist.experiments.parameters import OWN, check_parameters, parse_settings
+from mist.experiments.results import collect, rows_of
+from mist.experiments.summary import summarise
+from mist.experiments.texts.plans import plans
+from mist.methods import METHODS, Method
+
+
+@pytest.mark.parametrize(
+    ("settings", "reached"),
+    [
+        ({"encoder_lr": 3e-4}, ["SCCL", "MIST"]),
+        ({"steps": 200, "layers": 2, "norm": 1}, ["SCCL", "MIST"]),
+        ({"lam": 0.3}, ["MIST"]),
+        ({"views": "augmented+augmented"}, ["MIST"]),
+        ({"views": "original+augmented"}, []),
+        ({"head_lr": 0.01}, ["SCCL"]),
+        ({"model": "another"}, ["Untrained", "SCCL", "MIST"]),
+        ({"max_tokens": 64}, ["Untrained", "SCCL", "MIST"]),
+        ({"steps": 400}, []),
+    ],
+)
+def test_a_setting_gives_new_records_to_the_runs_that_it_bears_on(committed, settings, reached):
+    results = collect("main", "tweet", seeds=1, settings=settings, methods="kmeans,sccl,mist")
+    assert results.changed == reached == list(results.book.variant.unique())
+    assert not set(results.table.variant) & set(reached)  # No old score stands for a changed run.
+    assert len(results.missing) == len(reached)
+
+
+@pytest.mark.parametrize("given", [{"encoder_lr": "3e-4"}, '{"encoder_lr": 0.0003}'])
+def test_settings_come_as_yaml_reads_them_or_as_json(given):
+    assert parse_settings(given) == {"encoder_lr": 0.0003}
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cure"),
+    [
+        ({"settings": {"encoder_rl": 1}}, "Did you mean 'encoder_lr'"),
+        ({"settings": {"method": "sccl"}}, "Unknown setting"),
+        ({"settings": {"steps": -1}}, "whole number"),
+        ({"settings": "steps=2"}, "-y"),
+        ({"settings": {"eta": 3}}, "compares values of eta"),
+        ({"settings": {"beta": 0}}, "no loss"),
+        ({"text_column": "utterance"}, "Only a file"),
+        ({"dataset": ["tweet", "twitter"]}, "Unknown dataset 'twitter'"),
+        ({"dataset": []}, "empty"),
+    ],
+)
+def test_a_wrong_parameter_is_refused_before_any_run(wrong, cure):
+    namespace = {"dataset": "tweet", "profile": "laptop"} | wrong
+    with pytest.raises(InputError, match=cure):
+        check_parameters(namespace, "dataset", "profile", *OWN, plans=["eta"])
+
+
+def test_a_new_entry_in_the_table_of_methods_joins_table_1(monkeypatch, committed):
+    record = collect("main", "tweet", seeds=1, methods="mist").table.record[0]
+    record["settings"]["method"] = "new"
+    monkeypatch.setitem(METHODS, "new", Method("new", "mist.objectives:clustering_loss"))
+    [(_, _, run)] = plans("laptop")["main"].only("new").runs("laptop", "tweet", 1)
+    [row] = rows_of(record)
+    assert run.settings.method == row["method"] == "new"
+    assert row["eta"] == 2 and "lam" not in row
+    monkeypatch.delitem(METHODS, "new")
+    assert list(rows_of(record)) == [row]
+
+
+@pytest.fixture
+def calls(tmp_path):
+    rows = [f"call number {i} about a bill,{'xy'[i % 2]},{'abc'[i % 3]}" for i in range(12)]
+    path = tmp_path / "calls, #1.csv"
+    path.write_text("\n".join(["utterance,gold,split & more", *rows]))
+    return str(path)
+
+
+def test_a_file_without_named_columns_keeps_its_record_name(calls):
+    digest = hashlib.sha256(Path(calls).read_bytes()).hexdigest()[:16]
+    unnamed = data.with_columns(calls, None, "")
+    assert data.identity(unnamed) == {"dataset": "file-calls-1", "data": digest}
+
+
+def test_a_list_of_datasets_keeps_its_order_and_refuses_two_files_of_one_name(calls, tmp_path):
+    assert data.expand("tweet, agnews,tweet") == ["tweet", "agnews"]
+    assert data.expand([calls, "tweet"]) == [calls, "tweet"]
+    (twin := tmp_path / "calls 1.tsv").write_text("text\tlabel")
+    with pytest.raises(InputError, match="Rename"):
+        data.expand([calls, str(twin)])
+
+
+def test_the_summary_is_the_mean_and_spread_of_table_1s_seeds(committed, capsys):
+    scores = list(collect("main", "tweet", methods="mist").table.acc)
+    only = ["results", "--dataset", "tweet", "--method", "mist", "kmeans", "--profile", "laptop"]
+    assert main([*only, "--summary", "--csv"]) == 0
+    table = pd.read_csv(io.StringIO(capsys.readouterr().out), keep_default_na=False)
+    [row] = table[(table.method == "mist") & (table.changes == "")].itertuples()
+    assert row.seeds == len(scores)
+    assert (row.acc, float(row.acc_std)) == pytest.approx((mean(scores), stdev(scores)), abs=1e-3)
+    assert "eta=0.0" in set(table.changes)
+    assert main([*only, "--unchanged", "--latex"]) == 0
+    assert rf"MIST & \textbf{{{mean(scores):.1f}}}" in capsys.readouterr().out
+    assert main(["results", "--method", "mst"]) == 1
+    assert "Did you mean 'mist'" in capsys.readouterr().err
+
+
+def test_two_versions_of_a_file_are_not_averaged():
+    same = {"profile": "laptop", "method": "mist", "changes": "", "dataset": "file-x", "nmi": 0}
+    table = pd.DataFrame(same | {"data": ["a", "b"], "seed": [0, 1], "acc": [10, 90]})
+    assert list(summarise(table.assign(score_every=100)).acc) == [10, 90]
