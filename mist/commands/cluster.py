@@ -46,7 +46,9 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from mist import files
 
-    files.check_destinations(args.file, args.output, args.report, args.save)
+    files.check_destinations(
+        args.file, args.output, args.report, args.save, {"encoder": args.model}
+    )
     if args.save:
         from mist.saving import check_folder
 

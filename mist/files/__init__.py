@@ -1,17 +1,20 @@
 """Users' own files: read their texts, and write their rows back with clusters and a report."""
 
 from mist.files.clustering import make_estimator, score, score_with_baseline
-from mist.files.reading import MOST_ROWS, TextFile, read_labelled, read_texts
+from mist.files.destinations import check_destinations
+from mist.files.reading import MOST_ROWS, Table, TextFile, read_labelled, read_table, read_texts
 from mist.files.report import render_report, write_report
-from mist.files.writing import check_destinations, check_fits, write_clusters
+from mist.files.writing import check_fits, write_clusters
 
 __all__ = [
     "MOST_ROWS",
+    "Table",
     "TextFile",
     "check_destinations",
     "check_fits",
     "make_estimator",
     "read_labelled",
+    "read_table",
     "read_texts",
     "render_report",
     "score",

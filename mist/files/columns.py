@@ -63,12 +63,12 @@ def text_column(columns: Columns, taken: str | None = None) -> str:
     if len(rivals) == 1:
         return rivals[0]
     raise InputError(
-        "No one column is clearly the text. Name it with --text-column. "
+        "No one column is clearly the text. Name it with --text-column (text_column in Python). "
         f"Its columns: {listing(columns)}."
     )
 
 
-def label_column(columns: Columns, text: str | None = None) -> str | None:
+def label_column(columns: Columns, text: str) -> str:
     """The column called `label`, or the only one with a name like it, or the only other one."""
     others = [name for name in columns if name != text]
     for matches in (
@@ -77,9 +77,14 @@ def label_column(columns: Columns, text: str | None = None) -> str | None:
         [name for name in others if LABEL_NAMES.intersection(fold(name).split())],
         [name for name in others if fold(name) not in OTHER_NAMES],
     ):
+        if len(matches) == 1:
+            return matches[0]
         if matches:
-            return matches[0] if len(matches) == 1 else None
-    return None
+            break
+    raise InputError(
+        "It needs a column of texts and one of labels: call them 'text' and 'label', or name them "
+        f"with text_column and label_column. Its columns: {listing(columns)}."
+    )
 
 
 def _wording(cells: list[Any]) -> int:

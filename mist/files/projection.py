@@ -1,8 +1,9 @@
-"""A quick two-dimensional map of many vectors."""
+"""Two-dimensional maps of vectors, by t-SNE."""
 
 import numpy as np
 
 _LANDMARKS = 1200  # t-SNE takes a few seconds for these
+_FEWEST = 10  # Fewer points are drawn on their principal axes.
 
 
 def spread_sample(clusters: np.ndarray, size: int) -> np.ndarray:
@@ -15,26 +16,40 @@ def spread_sample(clusters: np.ndarray, size: int) -> np.ndarray:
     return np.concatenate([order[firsts], np.delete(order, firsts)])[:size]
 
 
+def flatten(vectors: np.ndarray, previous: np.ndarray | None = None, side: int = 1) -> np.ndarray:
+    """(N, d) to (N, 2), from 0 to `side`. A map that starts from a `previous` one stays like it."""
+    from sklearn.decomposition import PCA
+    from sklearn.manifold import TSNE
+
+    if np.allclose(vectors, vectors[0]):  # t-SNE would start from 0 / 0, and crash the process
+        return np.full((len(vectors), 2), side / 2)
+    reduced = PCA(min(50, *vectors.shape), random_state=0).fit_transform(vectors)
+    points = np.pad(reduced, ((0, 0), (0, 1)))[:, :2]
+    if len(vectors) >= _FEWEST:
+        if previous is not None and np.ptp(previous, axis=0).all():
+            points = previous - previous.mean(0)
+        tsne = TSNE(
+            init=1e-4 * points / points.std(),
+            perplexity=min(30, (len(vectors) - 1) / 3),
+            max_iter=500,
+            random_state=0,
+        )
+        points = tsne.fit_transform(reduced)
+    extent = np.ptp(points, axis=0)
+    return side * (points - points.min(0)) / np.where(extent > 0, extent, 1)
+
+
 def project(vectors: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """(N, d) to (N, 2) within the unit square.
+    """A quick map of many vectors: (N, d) to (N, 2) within the unit square.
 
     t-SNE places a sample, and every other point goes beside the most similar point of that sample.
     """
-    from sklearn.manifold import TSNE
     from sklearn.preprocessing import normalize
 
     vectors = normalize(vectors - vectors.mean(axis=0))
     chosen = spread_sample(clusters, _LANDMARKS)
-    landmarks, rng = vectors[chosen], np.random.default_rng(0)
-    if len(chosen) < 10 or not vectors.any():  # too few for t-SNE: take the principal axes
-        left, lengths, _ = np.linalg.svd(landmarks, full_matrices=False)
-        placed = np.pad(left * lengths, ((0, 0), (0, 2)))[:, :2]
-    else:
-        perplexity = min(30, len(chosen) / 5)
-        tsne = TSNE(perplexity=perplexity, max_iter=500, angle=0.7, random_state=0)
-        placed = tsne.fit_transform(landmarks)
-    placed = (placed - placed.min(axis=0)) / (np.ptp(placed, axis=0) + 1e-9)
-    points = placed[(vectors @ landmarks.T).argmax(axis=1)]
-    points = points + rng.normal(scale=0.008, size=points.shape)
+    placed = flatten(vectors[chosen])
+    points = placed[(vectors @ vectors[chosen].T).argmax(axis=1)]
+    points = points + np.random.default_rng(0).normal(scale=0.008, size=points.shape)
     points[chosen] = placed
     return points.clip(0, 1)

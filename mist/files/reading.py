@@ -4,7 +4,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +30,15 @@ _NOT_READ = {
 
 
 @dataclass(frozen=True, repr=False)
+class Table:
+    """A file's table, with no column of texts."""
+
+    path: Path
+    columns: Columns  # the cells, as they were in the file
+    types: dict[str, Any] = field(default_factory=dict)  # of a Parquet file's columns
+
+
+@dataclass(frozen=True, repr=False)
 class TextFile:
     """A file's table. `texts` and `labels` have an entry for each row, "" where it is blank."""
 
@@ -47,6 +56,21 @@ class TextFile:
         return f"<TextFile: {self.describe()}>"
 
 
+def read_table(
+    path: str | os.PathLike[str],
+    asked: Sequence[str] = (),
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+) -> Table:
+    """Read a file as `read_texts` does. The column names in `asked` help to find the header."""
+    path = Path(path).expanduser()
+    with _naming(path):
+        found = _read(path, list(asked), str(sheet) if sheet else None, encoding, header_row)
+    return Table(path, *found)
+
+
 def read_texts(
     path: str | os.PathLike[str],
     text_column: str | None = None,
@@ -60,12 +84,10 @@ def read_texts(
 
     `header_row` counts from 1, and 0 means that there is no header.
     """
-    path = Path(path).expanduser()
     asked = [str(name) for name in (text_column, label_column) if name not in (None, "")]
-    with _naming(path):
-        columns, types = _read(
-            path, asked, str(sheet) if sheet else None, encoding or None, header_row
-        )
+    table = read_table(path, asked, sheet=sheet, encoding=encoding, header_row=header_row)
+    columns = table.columns
+    with _naming(table.path):
         label = None if label_column in (None, "") else choose.named_column(columns, asked[-1])
         if text_column in (None, ""):
             text = choose.text_column(columns, taken=label)
@@ -75,29 +97,21 @@ def read_texts(
             raise InputError(f"Column {text!r} cannot be both the texts and the labels.")
         texts = _texts(columns, text)
         labels = None if label is None else _labels(columns, label, texts)
-    return TextFile(path, columns, text, texts, labels, types)
+    return TextFile(table.path, columns, text, texts, labels, table.types)
 
 
-def read_labelled(path: str | os.PathLike[str]) -> tuple[list[str], list[str]]:
-    """The texts and labels of a file in which both columns are obvious, without blank rows."""
-    path = Path(path).expanduser()
-    with _naming(path):
-        columns, _ = _read(path, [], None, None, None)
-        try:
-            text = choose.text_column(columns)
-            label = choose.label_column(columns, text)
-        except InputError:
-            label = None
-        if label is None:
-            raise InputError(
-                "It needs a column of texts and one of labels: call them 'text' and 'label'. "
-                f"Its columns: {choose.listing(columns)}."
-            )
-        texts = _texts(columns, text)
-        pairs = [
-            pair for pair in zip(texts, _labels(columns, label, texts), strict=True) if all(pair)
-        ]
-    if left_out := len(texts) - len(pairs):
+def read_labelled(
+    path: str | os.PathLike[str], text_column: str | None = None, label_column: str | None = None
+) -> tuple[list[str], list[str]]:
+    """A file's texts and labels, without blank rows. A column that is not named must be obvious."""
+    data = read_texts(path, text_column, label_column)
+    labels = data.labels
+    if labels is None:
+        with _naming(data.path):
+            label = choose.label_column(data.columns, data.text_column)
+            labels = _labels(data.columns, label, data.texts)
+    pairs = [pair for pair in zip(data.texts, labels, strict=True) if all(pair)]
+    if left_out := len(labels) - len(pairs):
         warnings.warn(f"Left out {count(left_out, 'row')} with no text or no label.", stacklevel=2)
     return [text for text, _ in pairs], [label for _, label in pairs]
 

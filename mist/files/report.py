@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mist.files.cells import count
+from mist.files.destinations import Location, replacing
 from mist.files.projection import project, spread_sample
 from mist.files.reading import TextFile
-from mist.files.writing import Location, replacing
 
 if TYPE_CHECKING:
     import pandas as pd

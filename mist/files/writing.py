@@ -1,68 +1,41 @@
-"""Write a user's rows back with their clusters: whole or not at all, and never over the input."""
+"""Write a user's rows back with their clusters, in the format that the output's name asks for."""
 
 import csv
+import io
 import json
 import math
-import os
 import re
-import shutil
 import sys
 import tempfile
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import date, datetime, time
-from itertools import chain, combinations
+from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from mist.errors import InputError
 from mist.files.cells import as_text, count
 from mist.files.columns import Columns
+from mist.files.destinations import Location, check_destinations, replacing
 from mist.files.layout import free_name
-from mist.files.reading import TextFile
-from mist.runtime.storage import atomic
+from mist.files.reading import Table, TextFile
 
-Location = str | os.PathLike[str]
-FORMATS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_ADDED = 5  # columns: `cluster` and the details
 _XLSX_CHARACTERS, _XLSX_COLUMNS = 32_767, 16_384
 _FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]*([eE][-+]?\d+)?%?\s*\Z))")
 
 
-def check_destinations(
-    source: Location,
-    output: Location | None,
-    report: Location | None = None,
-    save: Location | None = None,
-) -> None:
-    """Refuse, before any work, what cannot be written or would overwrite another of these paths."""
-    given = {"input": source, "output": output, "report": report, "saved model": save}
-    for role, path in given.items():
-        if path == "":
-            raise InputError(f"The {role} has an empty name. Give a path.")
-    if output == "-":
-        del given["output"]
-    paths = {role: _resolve(path) for role, path in given.items() if path is not None}
-    for (role, path), (other_role, other) in combinations(paths.items(), 2):
-        if path == other or (path.exists() and other.exists() and path.samefile(other)):
-            raise InputError(
-                f"The {other_role} {given[other_role]} would overwrite the {role}. "
-                "Give it another name."
-            )
-        if other_role == "saved model" and other in path.parents:
-            raise InputError(f"The {role} is inside {save}. Give the model a folder of its own.")
-    for role, endings in (("output", FORMATS), ("report", (".html", ".htm"))):
-        if role in paths:
-            _check_writable(paths[role], f"The {role} {given[role]}")
-            if Path(str(given[role])).suffix.lower() not in endings:
-                raise InputError(f"The {role} {given[role]} must end in {' or '.join(endings)}.")
-
-
-def check_fits(data: TextFile, output: Location) -> None:
+def check_fits(data: Table | TextFile, output: Location) -> None:
     """Refuse a table that the output's format would cut short."""
     if Path(output).suffix.lower() != ".xlsx":
         return
-    if len(data.columns) >= _XLSX_COLUMNS:
+    if len(data.columns) + _MOST_ADDED > _XLSX_COLUMNS:
         raise InputError(f"xlsx holds only {_XLSX_COLUMNS:,} columns. Write .csv instead.")
     for name, cells in data.columns.items():
         if max(len(as_text(cell)) for cell in [name, *cells]) > _XLSX_CHARACTERS:
@@ -72,20 +45,30 @@ def check_fits(data: TextFile, output: Location) -> None:
             )
 
 
-def write_clusters(data: TextFile, clusters: Iterable[int], output: Location) -> None:
-    """Write the file's rows and columns, in order, plus `cluster`. "-" is standard output."""
+def write_clusters(
+    data: Table | TextFile,
+    clusters: Iterable[int],
+    output: Location,
+    details: "pd.DataFrame | None" = None,
+) -> None:
+    """Write the file's rows and columns, in order, then `cluster` and any columns of `details`.
+
+    The output "-" is standard output.
+    """
     check_destinations(data.path, output)
     check_fits(data, output)
-    numbers = [int(cluster) for cluster in clusters]
-    if len(numbers) != len(data.texts):
-        raise InputError(
-            f"Give one cluster for each row: got {len(numbers)} for {len(data.texts)}."
-        )
-    old = free_name("previous_cluster", data.columns)
-    if "cluster" in data.columns:
-        warnings.warn(f"The input's own column 'cluster' is kept as {old!r}.", stacklevel=2)
-    names = {name: old if name == "cluster" else name for name in data.columns}
-    columns = {names[name]: cells for name, cells in data.columns.items()} | {"cluster": numbers}
+    added: Columns = {"cluster": [int(cluster) for cluster in clusters]}
+    if details is not None:
+        added |= details.astype(object).where(details.notna(), None).to_dict("list")
+    rows = len(next(iter(data.columns.values())))
+    for name, cells in added.items():
+        if len(cells) != rows:
+            raise InputError(f"Give one {name} for each row: got {len(cells)} for {rows}.")
+    names = {name: name for name in data.columns}
+    for name in filter(names.__contains__, added):
+        names[name] = free_name(f"previous_{name}", data.columns)
+        warnings.warn(f"The input's own column {name!r} is kept as {names[name]!r}.", stacklevel=2)
+    columns = {names[name]: cells for name, cells in data.columns.items()} | added
 
     if output == "-":
         if hasattr(sys.stdout, "reconfigure"):
@@ -109,56 +92,23 @@ def write_clusters(data: TextFile, clusters: Iterable[int], output: Location) ->
                 _delimited(columns, stream, "\t" if suffix == ".tsv" else ",")
 
 
-@contextmanager
-def replacing(destination: Location) -> Iterator[Path]:
-    """Like `atomic`, but it follows a link, and a private file stays private."""
-    path = _resolve(destination)
-    try:
-        with atomic(path) as partial:
-            partial.touch()
-            if path.exists():
-                shutil.copymode(path, partial)
-            yield partial
-    except OSError as error:
-        raise InputError(f"{destination} was not written: {error.strerror or error}.") from error
-
-
-def _resolve(path: Location) -> Path:
-    return Path(os.path.realpath(Path(path).expanduser()))
-
-
-def _check_writable(path: Path, what: str) -> None:
-    if path.exists() and not path.is_file():
-        raise InputError(f"{what} is a folder or a device. Give the name of a file.")
-    if not path.parent.is_dir():
-        raise InputError(f"{what} cannot be written: its folder does not exist. Create it first.")
-    try:
-        # A trial file, with a name as long as the one that `atomic` takes.
-        with tempfile.NamedTemporaryFile(
-            prefix=f".{path.name}.", suffix=".partial", dir=path.parent
-        ):
-            pass
-        if path.exists():
-            path.open("rb+").close()  # On Windows this also fails while Excel has it open.
-    except OSError as error:
-        raise InputError(
-            f"{what} cannot be written ({error.strerror}). Close it, or choose another place."
-        ) from None
-
-
 def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
     return zip(*columns.values(), strict=True)
 
 
 def _delimited(columns: Columns, stream: TextIO, delimiter: str) -> None:
-    writer, guarded = csv.writer(stream, delimiter=delimiter), 0
-    for row in chain([tuple(columns)], _rows(columns)):
+    body = csv.writer(stream, delimiter=delimiter)
+    # Excel takes a file that starts with ID for the format SYLK, unless a quote comes first.
+    quoting = csv.QUOTE_ALL if next(iter(columns)).startswith("ID") else csv.QUOTE_MINIMAL
+    header = csv.writer(stream, delimiter=delimiter, quoting=quoting)
+    guarded = 0
+    for number, row in enumerate(chain([tuple(columns)], _rows(columns))):
         cells = [as_text(cell) for cell in row]
         for position, cell in enumerate(cells):
             if _FORMULA.match(cell):
                 cells[position] = f"'{cell}"
                 guarded += 1
-        writer.writerow(cells)
+        (body if number else header).writerow(cells)
     if guarded:
         warnings.warn(
             f"Put ' before {count(guarded, 'cell')} that a spreadsheet would run as a formula. "
@@ -185,8 +135,9 @@ def _xlsx(columns: Columns, path: Path) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with tempfile.TemporaryDirectory() as scratch, path.open("wb") as stream:
-        book = Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
+    archive = io.BytesIO()  # On a full disk, an open zip file fails again when it is collected.
+    with tempfile.TemporaryDirectory() as scratch:
+        book = Workbook(archive, {"constant_memory": True, "tmpdir": scratch})
         sheet = book.add_worksheet("clusters")
         day, moment, hour = (
             book.add_format({"num_format": shape})
@@ -214,7 +165,9 @@ def _xlsx(columns: Columns, path: Path) -> None:
         try:
             book.close()
         except FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)  # closes it while it still can
             raise error.args[0] from None
+    path.write_bytes(archive.getvalue())
 
 
 def _excel_can_hold(moment: date | time) -> bool:

@@ -338,6 +338,7 @@ def test_labelled_files_lose_blank_rows_aloud_and_need_one_obvious_label(file):
     for content in (f"text\n{A}\n", f"id,text\n1,{A}\n", f"topic,intent,text\na,b,{A}\n"):
         with pytest.raises(InputError, match="call them 'text' and 'label'"):
             read_labelled(file(content))
+    assert read_labelled(file(f"x,y,z\n1,{A},{B}\n"), "z", "x") == ([B], ["1"])
 
 
 def test_a_benchmark_reads_as_a_plain_split_does(data_dir):

@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 import sys
 from datetime import UTC, date, datetime
@@ -13,7 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mist.errors import InputError
-from mist.files import TextFile, check_destinations, read_texts, write_clusters, writing
+from mist.files import TextFile, check_destinations, read_table, read_texts, write_clusters
+from mist.files.destinations import FORMATS
 
 RISKY = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "{=1+1}", "<r>x</r>", "mailto:a@example.org"]
 
@@ -31,7 +33,7 @@ def csv_rows(path):
         return list(csv.reader(stream))
 
 
-@pytest.mark.parametrize("suffix", writing.FORMATS)
+@pytest.mark.parametrize("suffix", FORMATS)
 def test_pandas_reads_back_the_rows_and_columns_in_order(tmp_path, suffix):
     columns = {"id": ["007", "1e3", "-5"], "text": ['é, "a"\nb', "NA", "中\tx"]}
     out, as_typed = tmp_path / f"out{suffix}", {"dtype": {"id": str}, "keep_default_na": False}
@@ -142,7 +144,7 @@ def test_links_cannot_reach_the_input_and_are_otherwise_followed(tmp_path):
     assert private.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize("suffix", writing.FORMATS)
+@pytest.mark.parametrize("suffix", FORMATS)
 def test_an_interrupted_write_leaves_the_old_file(tmp_path, suffix):
     class Interrupting:
         def __str__(self):
@@ -155,3 +157,60 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, suffix):
     with pytest.raises(KeyboardInterrupt):
         write_clusters(table(tmp_path, text=["a", "b"], x=["y", Interrupting()]), [0, 1], out)
     assert (listed(tmp_path), out.read_text()) == ([out.name], "old")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("rows", [12, 2000])  # A workbook fails as it closes, or on the way.
+def test_a_full_disk_is_one_error_and_leaves_the_old_file(tmp_path, suffix, rows):
+    import resource
+
+    out = tmp_path / f"out{suffix}"
+    data = table(tmp_path, text=[str(7 ** (300 + i))[:250] for i in range(rows)])
+    write_clusters(table(tmp_path, text=["old"]), [0], out)
+    old, limits = out.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000 if suffix != ".xlsx" else 6000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="was not written"):
+            write_clusters(data, range(rows), out)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    gc.collect()
+    assert (listed(tmp_path), out.read_bytes()) == ([out.name], old)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+def test_excel_cannot_take_the_output_for_sylk(tmp_path, name):
+    write_clusters(table(tmp_path, ID=["1"], text=["a"]), [0], tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(b'"ID"')
+    assert read_table(tmp_path / name).columns == {"ID": ["1"], "text": ["a"], "cluster": ["0"]}
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".xlsx", ".parquet"])
+def test_details_follow_the_cluster_and_displace_no_column(tmp_path, suffix):
+    details = pd.DataFrame(
+        {"cluster_name": ["=a", ""], "confidence": [0.5, None], "group": [0, -1]}
+    )
+    out = tmp_path / f"out{suffix}"
+    with pytest.warns(UserWarning, match="kept as 'previous_group'"):
+        write_clusters(table(tmp_path, text=["a", "b"], group=["x", "y"]), [3, -1], out, details)
+    written = read_table(out).columns
+    assert list(written) == ["text", "previous_group", "cluster", *details]
+    assert [cells[0] for cells in written.values()] == ["a", "x", 3, "=a", 0.5, 0]
+    assert written["confidence"][1] is None
+
+
+def test_no_output_reaches_a_model_or_another_input(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("M/model.json", "M/arrays-1.safetensors", "M/old.csv", "E/config.json", "v.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    also_read = {"encoder": "E", "vectors": "v.csv", "absent": None}
+    for output in ("M/model.json", "E/../M/model.json", "E/config.json", "v.csv"):
+        with pytest.raises(InputError, match="would overwrite"):
+            check_destinations("in.csv", output, also_read=also_read)
+    with pytest.raises(InputError, match="would overwrite the encoder"):
+        check_destinations("in.csv", "out.csv", save="E", also_read=also_read)
+    for output in ("M/old.csv", "E/new.csv", "model.json"):
+        check_destinations("in.csv", output, also_read=also_read)

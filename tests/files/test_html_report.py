@@ -86,7 +86,18 @@ def test_the_map_keeps_groups_apart_beyond_its_landmarks(monkeypatch):
     assert silhouette_score(projection.project(vectors, groups), groups) > 0.7
 
 
-@pytest.mark.parametrize("size", [1, 2, 5, 20])
-def test_identical_vectors_still_get_a_place(size):
-    points = projection.project(np.ones((size, 4), np.float32), np.zeros(size, int))
-    assert points.shape == (size, 2) and ((points >= 0) & (points <= 1)).all()
+@pytest.mark.parametrize("size", [1, 2, 5, 21])
+@pytest.mark.parametrize("distinct", [1, 2])
+def test_identical_vectors_still_get_a_place(size, distinct):
+    # Their mean is not exact in float32, so centring leaves equal vectors that are not zero.
+    groups = np.arange(size) % distinct
+    vectors = np.random.default_rng(0).normal(size=(2, 384)).astype(np.float32)[groups]
+    collapsed = np.zeros((size, 2))
+    for points in (projection.project(vectors, groups), projection.flatten(vectors, collapsed)):
+        assert points.shape == (size, 2) and ((points >= 0) & (points <= 1)).all()
+
+
+def test_a_map_starts_from_the_one_before():
+    vectors = np.random.default_rng(0).normal(size=(12, 8))
+    first, again = projection.flatten(vectors), projection.flatten(vectors)
+    assert (first == again).all() and (projection.flatten(vectors, first) != first).any()

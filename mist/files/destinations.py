@@ -1,0 +1,103 @@
+"""Where a command may write: whole or not at all, and never over an input or a saved model."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from mist.errors import InputError
+from mist.runtime.storage import atomic
+
+Location = str | os.PathLike[str]
+FORMATS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
+
+
+def check_destinations(
+    source: Location,
+    output: Location | None,
+    report: Location | None = None,
+    save: Location | None = None,
+    also_read: Mapping[str, Location | None] | None = None,
+) -> None:
+    """Refuse, before any work, what cannot be written or would overwrite something else.
+
+    `also_read` gives the command's other files and folders, as in {"encoder": "my-model"}.
+    """
+    reads = {"input": source, **(also_read or {})}
+    files = {"output": None if output == "-" else output, "report": report}
+    for role, path in {"input": source, **files, "saved model": save}.items():
+        if path == "":
+            raise InputError(f"The {role} has an empty name. Give a path.")
+    taken = {role: _resolve(path) for role, path in reads.items() if path}
+    for role, endings in (("output", FORMATS), ("report", (".html", ".htm"))):
+        if path := files[role]:
+            _check_free(role, path, taken)
+            _check_writable(_resolve(path), f"The {role} {path}")
+            if Path(path).suffix.lower() not in endings:
+                raise InputError(f"The {role} {path} must end in {' or '.join(endings)}.")
+            taken[role] = _resolve(path)
+    if save:
+        _check_free("saved model", save, taken)
+        for role, other in taken.items():
+            if _resolve(save) in other.parents:
+                raise InputError(
+                    f"The {role} is inside {save}. Give the model a folder of its own."
+                )
+
+
+@contextmanager
+def replacing(destination: Location) -> Iterator[Path]:
+    """Like `atomic`, but it follows a link, and a private file stays private."""
+    path = _resolve(destination)
+    try:
+        with atomic(path) as partial:
+            partial.touch()
+            if path.exists():
+                shutil.copymode(path, partial)
+            yield partial
+    except OSError as error:
+        raise InputError(f"{destination} was not written: {error.strerror or error}.") from error
+
+
+def _resolve(path: Location) -> Path:
+    return Path(os.path.realpath(Path(path).expanduser()))
+
+
+def _check_free(role: str, given: Location, taken: Mapping[str, Path]) -> None:
+    path = _resolve(given)
+    # A model's files may be links, so the place of the link counts as well as its target.
+    places = (path, _resolve(Path(given).parent) / Path(given).name)
+    harmed = [name for name, other in taken.items() if _same(path, other)]
+    for place in filter(Path.is_file, places):
+        harmed += [f"{name}'s {place.name}" for name in taken if taken[name] in place.parents]
+        if place.name.lower() == "model.json" and any(place.parent.glob("*.safetensors")):
+            harmed.append(f"saved model in {place.parent}")
+    if harmed:
+        raise InputError(
+            f"The {role} {given} would overwrite the {harmed[0]}. Give it another name."
+        )
+
+
+def _same(path: Path, other: Path) -> bool:
+    return path == other or (path.exists() and other.exists() and path.samefile(other))
+
+
+def _check_writable(path: Path, what: str) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{what} is a folder or a device. Give the name of a file.")
+    if not path.parent.is_dir():
+        raise InputError(f"{what} cannot be written: its folder does not exist. Create it first.")
+    try:
+        # A trial file, with a name as long as the one that `atomic` takes.
+        with tempfile.NamedTemporaryFile(
+            prefix=f".{path.name}.", suffix=".partial", dir=path.parent
+        ):
+            pass
+        if path.exists():
+            path.open("rb+").close()  # On Windows this also fails while Excel has it open.
+    except OSError as error:
+        raise InputError(
+            f"{what} cannot be written ({error.strerror}). Close it, or choose another place."
+        ) from None
