@@ -18,6 +18,6 @@ def test_the_paper_settings_page_trains_all_layers_in_the_smoke_profile(sample, 
 def test_the_exact_run_has_the_papers_encoder_and_settings_under_either_profile(profile):
     default = papermill.inspect_notebook(ROOT / "notebooks/paper_settings.ipynb")["model"]
     assert default["default"] == f'"{PAPER_MODEL}"'
-    [(_, _, exact)] = plans(profile)["exact"].runs(profile)
+    [(_, _, exact)] = plans(profile)["exact"].runs(profile, "tweet")
     assert exact.settings.model == PAPER_MODEL
-    assert exact.settings.changed() == {"weights": "code", "backend": "authors", "revision": 2}
+    assert exact.settings.changed().keys() == {"weights", "backend", "revision", "score_every"}

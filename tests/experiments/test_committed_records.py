@@ -15,7 +15,6 @@ from mist.experiments import records
 from mist.experiments.catalogue import PLANS, jobs_for
 from mist.experiments.results import stored
 from mist.experiments.texts.runs import Run
-from mist.experiments.texts.training import Experiment
 from mist.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("committed")
@@ -78,7 +77,7 @@ def test_the_trainer_replays_a_records_first_steps(method):
         steps=5,
         **{"lam": 0.5} if method == "mist" else {},
     )
-    experiment = Experiment(run, "cpu", "fp32")
+    experiment = run.experiment("cpu", "fp32")
     experiment.trainer.start(experiment.first_vectors)
     list(experiment.trainer.run())
     np.testing.assert_allclose(

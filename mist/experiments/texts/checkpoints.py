@@ -1,10 +1,11 @@
 """A trainer's whole state in one safetensors file."""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
@@ -13,6 +14,10 @@ from mist.runtime.storage import atomic
 from mist.train import Trainer
 
 FORMAT = 1
+
+
+class UnusableCheckpoint(InputError):
+    """A file that was cut short, or that does not fit the trainer."""
 
 
 def _tensors(trainer: Trainer) -> dict[str, Tensor]:
@@ -37,19 +42,38 @@ def save(trainer: Trainer, path: Path, notes: dict[str, Any]) -> None:
 
 
 def restore(trainer: Trainer, path: Path) -> dict[str, Any]:
-    """Put a new trainer in the saved state, and return the notes."""
-    with safe_open(path, "pt") as saved:
-        header = json.loads(saved.metadata()["mist"])
-        if header["format"] > FORMAT:
-            raise InputError(f"{path} is from a later release. Upgrade, or delete the file.")
-        for name, tensor in _tensors(trainer).items():
-            tensor.copy_(saved.get_tensor(name))
-        adam = trainer.optimizer.state_dict()
-        for key in filter(lambda key: key.startswith("adam/"), saved.keys()):
-            _, index, name = key.split("/")
-            adam["state"].setdefault(int(index), {})[name] = saved.get_tensor(key).clone()
+    """Put a new trainer in the saved state, and return the notes. On an error it is untouched."""
+    targets = _tensors(trainer)
+    try:
+        with safe_open(path, "pt") as file:
+            header = json.loads(file.metadata()["mist"])
+            if header["format"] > FORMAT:
+                raise InputError(f"{path} is from a later release. Upgrade, or delete the file.")
+            saved = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        seed, step, scaler, notes = (header[key] for key in ("seed", "step", "scaler", "notes"))
+        fits = all(saved[name].shape == tensor.shape for name, tensor in targets.items())
+    except (SafetensorError, json.JSONDecodeError, KeyError, TypeError):
+        fits = False
+    if not fits:
+        raise UnusableCheckpoint(f"The checkpoint {path} is damaged, or is another run's.")
+
+    for name, tensor in targets.items():
+        tensor.copy_(saved[name])
+    adam = trainer.optimizer.state_dict()
+    for key in filter(lambda key: key.startswith("adam/"), saved):
+        _, index, name = key.split("/")
+        adam["state"].setdefault(int(index), {})[name] = saved[key].clone()
     trainer.optimizer.load_state_dict(adam)
-    if header["scaler"]:
-        trainer.scaler.load_state_dict(header["scaler"])
-    trainer.seed, trainer.steps_done = header["seed"], header["step"]
-    return header["notes"]
+    if scaler:
+        trainer.scaler.load_state_dict(scaler)
+    trainer.seed, trainer.steps_done = seed, step
+    return notes
+
+
+def resume(trainer: Trainer, path: Path) -> dict[str, Any] | None:
+    """`restore`, or None where there is no checkpoint to go on from."""
+    try:
+        return restore(trainer, path) if path.exists() else None
+    except UnusableCheckpoint as error:
+        warnings.warn(f"{error} The run starts again from step 0.", stacklevel=1)
+        return None

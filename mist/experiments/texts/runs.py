@@ -1,13 +1,18 @@
 """A training run, as a notebook asks for it: by dataset, settings and seed."""
 
-from dataclasses import dataclass
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from mist.datasets import has_authors_copies
-from mist.experiments import data
+from mist.errors import InputError
+from mist.experiments import data, records
 from mist.experiments.jobs import Job
 from mist.experiments.records import Record
+from mist.methods import METHODS, Method
+from mist.runtime.storage import cache_dir
 from mist.settings import Settings, settings_for
 
 GFLOPS = 60  # what one core of a laptop sustains in fp32
@@ -24,12 +29,20 @@ class Run(Job):
     kind: str = "runs"
 
     @classmethod
-    def of(cls, dataset: str, profile: str, method: str, seed: int = 0, **changes: Any) -> "Run":
+    def of(
+        cls, dataset: str, profile: str, method: str | Method, seed: int = 0, **changes: Any
+    ) -> "Run":
         """A run under a profile, on the authors' augmented texts wherever they published them."""
-        augmenter = changes.get("augmenter", Settings.augmenter)
-        if method != "kmeans" and has_authors_copies(dataset, augmenter):
-            changes = {"backend": "authors"} | changes
-        return cls(dataset, settings_for(profile, method, **changes), seed)
+        settings = settings_for(profile, method, **changes)
+        published = has_authors_copies(dataset, settings.augmenter)
+        if published and METHODS[settings.method].trains and "backend" not in changes:
+            settings = replace(settings, backend="authors")
+        return cls(dataset, settings, seed)
+
+    @property
+    def method(self) -> Method:
+        """What the run trains. A subclass may give a method that the table lacks."""
+        return METHODS[self.settings.method]
 
     @property
     def prefix(self) -> str:
@@ -67,15 +80,41 @@ class Run(Job):
         texts, _, _, tokens = data.SIZES.get(self.dataset.split("-noise")[0], (600, 0, 0, 15))
         width, depth = (384, 6) if "MiniLM" in s.model else (768, 12)
         per_text = 24 * width**2 * (s.layers or depth) * tokens
-        views = 1 + s.copies - (s.method == "mist" and s.views == "augmented+augmented")
+        trained = s.steps * s.batch_size * len(self.method.views(s))
         scored = min(texts, s.max_rows or texts) * (s.steps / s.score_every + 0.2)
-        return per_text * (3 * s.steps * s.batch_size * views + scored)
+        return per_text * (3 * trained + scored)
 
     @property
     def minutes(self) -> float:
         return self.flops / (GFLOPS * 60e9) + 0.1
 
-    def execute(self, device: str = "auto", resume: bool = True) -> Record:
-        from mist.experiments.texts.training import execute
+    def experiment(self, device: str = "auto", precision: str = "auto") -> Any:
+        """This run's `Experiment`, with its texts prepared and nothing trained yet."""
+        from mist.experiments.texts.training import Experiment  # which loads torch
 
-        return execute(self, device, resume)
+        return Experiment(
+            self.dataset, self.settings, self.method, self.seed, device, precision, self.snapshots
+        )
+
+    def execute(self, device: str = "auto", resume: bool = True) -> Record:
+        """Train and score. With `resume`, a run that was killed goes on from its checkpoint."""
+        experiment = self.experiment(device, os.environ.get("MIST_PRECISION", "auto"))
+
+        def record() -> Record:
+            return records.make(self.kind, self.inputs, experiment.results(), experiment.seconds)
+
+        def keep_curve() -> None:
+            if self.kept and self.settings.layers is None:
+                self._keep_longest(record())
+
+        checkpoint = cache_dir("checkpoints") / f"{self.path.stem}.safetensors"
+        experiment.train(checkpoint if resume else None, keep_curve)
+        return record()
+
+    def _keep_longest(self, record: Record) -> None:
+        """Keep the curve so far, since a checkpoint can vanish with its machine."""
+        with suppress(InputError):  # A damaged curve is replaced.
+            earlier = records.read(self.unfinished)
+            if earlier and earlier["steps_done"] >= record["steps_done"]:
+                return
+        records.write(self.unfinished, record)

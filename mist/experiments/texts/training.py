@@ -1,10 +1,11 @@
-"""Carry out a run: prepare its texts, train, score at regular steps, and build its record."""
+"""Carry out a run: prepare its texts, train, score at regular steps, and give its results."""
 
-import os
 import time
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,17 +14,16 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from mist.assign import sample_rows
 from mist.augment import augment, edits_file
-from mist.datasets import Dataset, authors_copies
+from mist.datasets import authors_copies
 from mist.encoder import Encoder, load_model
 from mist.errors import CollapseWarning
 from mist.experiments import data, records
-from mist.experiments.records import Record
 from mist.experiments.texts import checkpoints, states
 from mist.experiments.texts.maps import next_map
-from mist.experiments.texts.runs import Run
+from mist.methods import Method
 from mist.metrics import scores
 from mist.runtime.devices import choose_device, explain_memory
-from mist.runtime.storage import cache_dir, fingerprint
+from mist.runtime.storage import fingerprint
 from mist.settings import Settings
 from mist.train import TERMS, Clustering, Trainer
 
@@ -31,52 +31,85 @@ CHECKPOINT_SECONDS = 240.0
 LOSS_WINDOW = 10  # steps that each point of a record's loss curve averages
 
 
-def _views(run: Run, dataset: Dataset, rows: np.ndarray, device: str) -> list[list[str]]:
-    """These rows of the originals and of each augmented copy that the loss reads."""
-    s, texts = run.settings, dataset.texts
-
-    def some(view: list[str]) -> list[str]:
-        return [view[row] for row in rows]
-
+def _copy(
+    dataset: str, texts: list[str], rows: np.ndarray, number: int, s: Settings, device: str
+) -> list[str]:
+    """These rows of one augmented copy. Only they are augmented, unless the whole is at hand."""
     if s.backend == "authors":
-        copies = authors_copies(run.dataset, s.augmenter) if s.copies else []
-        return [some(view) for view in (texts, *copies[: s.copies])]
-    return [some(texts)] + [
-        some(augment(texts, s.augmenter, copy, s.backend, device))
-        if edits_file(texts, s.augmenter, copy, s.backend).exists()
-        else augment(some(texts), s.augmenter, copy, s.backend, device)
-        for copy in range(s.copies)
-    ]
+        whole = authors_copies(dataset, s.augmenter)[number]
+    elif edits_file(texts, s.augmenter, number, s.backend).exists():
+        whole = augment(texts, s.augmenter, number, s.backend, device)
+    else:
+        return augment([texts[row] for row in rows], s.augmenter, number, s.backend, device)
+    return [whole[row] for row in rows]
 
 
 class Experiment:
     """A run in progress. The labels stay here: the trainer is given texts and K alone."""
 
-    def __init__(self, run: Run, device: str = "auto", precision: str = "auto"):
-        self.run, s = run, run.settings
+    @explain_memory()
+    def __init__(
+        self,
+        dataset: str,
+        settings: Settings,
+        method: Method,
+        seed: int = 0,
+        device: str = "auto",
+        precision: str = "auto",
+        snapshots: bool = False,
+    ):
         self.began = time.perf_counter()
-        choose_device(device)
-        dataset = data.load(run.dataset)
-        self.n_rows = len(dataset.texts)
+        self.dataset, self.method, self.snapshots = dataset, method, snapshots
+        device, s = str(choose_device(device)), settings
+        loaded = data.load(dataset)
+        self.n_rows = len(loaded.texts)
         rows = sample_rows(self.n_rows, s.max_rows or self.n_rows, 0)
-        views = _views(run, dataset, rows, device)
+        originals = [loaded.texts[row] for row in rows]
+        numbers = range(max(method.views(s)))
+        copies = [_copy(dataset, loaded.texts, rows, number, s, device) for number in numbers]
+        self.copies_hash = fingerprint(copies) if copies else None
         # The hold-out is cut last, so that every seed shares the caches.
-        used = sample_rows(len(rows), round(len(rows) * (1 - s.holdout)), run.seed)
-        self.rows, self.labels = rows[used], dataset.labels[rows[used]]
-        self.copies_hash = fingerprint(views[1:]) if s.copies else None
+        used = sample_rows(len(rows), round(len(rows) * (1 - s.holdout)), seed)
+        self.rows, self.labels = rows[used], loaded.labels[rows[used]]
 
         encoder = Encoder(load_model(s.model, device), s.layers, s.max_tokens)
-        texts = [states.prepared(encoder, view) for view in views]
-        self.first_vectors = states.first_vectors(encoder, views[0], texts[0])[used]
+        texts = [states.prepared(encoder, view) for view in (originals, *copies)]
+        self.first_vectors = states.first_vectors(encoder, originals, texts[0])[used]
         if s.holdout:
             texts = [view.take(used) for view in texts]
-        k = len(set(dataset.labels[rows].tolist()))
-        self.trainer = Trainer(encoder, texts, k, s, run.seed, precision)
+        k = len(set(loaded.labels[rows].tolist()))
+        self.trainer = Trainer(encoder, texts, k, s, seed, precision, method)
+        self.latest: Clustering | None = None
         # All that a checkpoint must carry besides the trainer.
         self.notes: dict[str, Any] = {"curve": [], "maps": [], "seconds": 0.0, "training": 0.0}
 
-    def observe(self, clustering: Clustering) -> None:
+    @explain_memory()
+    def train(self, checkpoint: Path | None, after_saving: Callable[[], None]) -> None:
+        """Train to the last step. With a `checkpoint`, go on from it and save to it at times."""
+        trainer, s = self.trainer, self.trainer.settings
+        if checkpoint and (notes := checkpoints.resume(trainer, checkpoint)):
+            self.notes = notes
+        else:
+            self._observe(trainer.start(self.first_vectors))
+        saved = tick = time.perf_counter()
+        for step in trainer.run():
+            scored = step % s.score_every == 0 or step == s.steps
+            if scored:
+                trainer.history.sum().item()  # A GPU's queue must drain before the clock is read.
+            self.notes["training"] += time.perf_counter() - tick
+            if scored:
+                self._observe(trainer.cluster())
+            if checkpoint and step < s.steps and time.perf_counter() - saved > CHECKPOINT_SECONDS:
+                checkpoints.save(trainer, checkpoint, self.notes | {"seconds": self.seconds})
+                saved = time.perf_counter()
+                after_saving()
+            tick = time.perf_counter()
+        if checkpoint:
+            checkpoint.unlink(missing_ok=True)
+
+    def _observe(self, clustering: Clustering) -> None:
         """Score this step in both ways."""
+        self.latest = clustering
         self.notes["curve"].append(
             {
                 "step": self.trainer.steps_done,
@@ -85,7 +118,7 @@ class Experiment:
                 "norm": round(float(np.linalg.norm(clustering.vectors, axis=1).mean()), 3),
             }
         )
-        if self.run.snapshots:
+        if self.snapshots:
             by_class = clustering.vectors[np.argsort(self.labels, kind="stable")]
             self.notes["maps"].append(next_map(by_class, self.notes["maps"]))
 
@@ -94,13 +127,13 @@ class Experiment:
         """Time spent on the run, with that before the checkpoint it resumed from."""
         return self.notes["seconds"] + time.perf_counter() - self.began
 
-    def record(self, final: Clustering | None) -> Record:
-        """The run's record. Without the `final` clustering it is that of an unfinished run."""
+    def results(self) -> dict[str, Any]:
+        """The fields of the run's record. Before the last step they lack the assignments."""
         trainer, device = self.trainer, self.trainer.device
         history = trainer.history[: trainer.steps_done].cpu().double().numpy()
         windows = [history[i : i + LOSS_WINDOW] for i in range(0, len(history), LOSS_WINDOW)]
         results: dict[str, Any] = {
-            "settings": asdict(self.run.settings),
+            "settings": asdict(trainer.settings),
             "augmented": self.copies_hash,
             "device": device.type,
             "precision": trainer.precision,
@@ -119,24 +152,24 @@ class Experiment:
         }
         if device.type == "cuda":
             results["hardware"] = torch.cuda.get_device_name(device)
-        if self.run.snapshots:
+        if self.snapshots:
             sizes = np.unique(self.labels, return_counts=True)[1]
             results |= {"maps": self.notes["maps"], "class_sizes": sizes.tolist()}
-        if final:
-            results |= self._outcome(final)
-        return records.make(self.run.kind, self.run.inputs, results, self.seconds)
+        if self.latest and trainer.steps_done == trainer.settings.steps:
+            results |= self._outcome(self.latest)
+        return results
 
     def _outcome(self, final: Clustering) -> dict[str, Any]:
-        ways = ("kmeans", "argmax") if self.run.settings.method == "sccl" else ("kmeans",)
         assignments, empty = {}, {}
-        for way in ways:
+        for way in dict.fromkeys(["kmeans", *(row.way for row in self.method.rows)]):
             every_row = np.full(self.n_rows, -1)
             every_row[self.rows] = getattr(final, way)
             assignments[way] = records.pack(every_row)
             empty[way] = self.trainer.n_clusters - len(np.unique(getattr(final, way)))
         if empty["kmeans"]:
             warnings.warn(
-                f"{self.run.prefix} collapsed: {empty['kmeans']} clusters are empty.",
+                f"{self.method.title} collapsed on {data.name_of(self.dataset)} with seed "
+                f"{self.trainer.seed}: {empty['kmeans']} clusters are empty.",
                 CollapseWarning,
                 stacklevel=1,
             )
@@ -146,45 +179,3 @@ class Experiment:
             "confusion": {"classes": len(confusion), "counts": records.pack(confusion)},
             "assignments": assignments,
         }
-
-
-def _is_scored(step: int, settings: Settings) -> bool:
-    return step % settings.score_every == 0 or step == settings.steps
-
-
-@explain_memory()
-def execute(run: Run, device: str = "auto", resume: bool = True) -> Record:
-    """Train and score. With `resume`, a run that was killed goes on from its checkpoint."""
-    experiment = Experiment(run, device, os.environ.get("MIST_PRECISION", "auto"))
-    trainer, s = experiment.trainer, run.settings
-    checkpoint = cache_dir("checkpoints") / f"{run.path.stem}.safetensors"
-    if resume and checkpoint.exists():
-        experiment.notes = checkpoints.restore(trainer, checkpoint)
-    else:
-        experiment.observe(clustering := trainer.start(experiment.first_vectors))
-    saved = tick = time.perf_counter()
-    for step in trainer.run():
-        if _is_scored(step, s):
-            trainer.history.sum().item()  # A GPU's queue must drain before the clock is read.
-        experiment.notes["training"] += time.perf_counter() - tick
-        if _is_scored(step, s):
-            experiment.observe(clustering := trainer.cluster())
-        if resume and step < s.steps and time.perf_counter() - saved > CHECKPOINT_SECONDS:
-            checkpoints.save(
-                trainer, checkpoint, experiment.notes | {"seconds": experiment.seconds}
-            )
-            saved = time.perf_counter()
-            if run.kept and s.layers is None:
-                _keep_longest(run, experiment.record(None))
-        tick = time.perf_counter()
-    record = experiment.record(clustering)
-    if resume:
-        checkpoint.unlink(missing_ok=True)
-    return record
-
-
-def _keep_longest(run: Run, record: Record) -> None:
-    """Keep the curve so far, since a checkpoint can vanish with its machine."""
-    earlier = records.read(run.unfinished)
-    if not earlier or earlier["steps_done"] < record["steps_done"]:
-        records.write(run.unfinished, record)

@@ -15,7 +15,6 @@ from mist.assign import sample_rows
 from mist.datasets import authors_copies, load_dataset
 from mist.encoder import Encoder, View, embed, load_model
 from mist.experiments.texts.runs import Run
-from mist.experiments.texts.training import Experiment
 from mist.experiments.timing.benchmarks import in_new_process, settled, timed
 from mist.fast.kernels import linear
 from mist.fast.substitution import FastSubstituter, apply, stock_nlpaug
@@ -113,7 +112,7 @@ def precisions(seeds: int) -> dict[str, Any]:
     """MIST's last ACC on Tweet with each seed, trained once in fp32 and once in bf16."""
 
     def acc(seed: int, precision: str) -> float:
-        experiment = Experiment(Run.of("tweet", "laptop", "mist", seed), "cpu", precision)
+        experiment = Run.of("tweet", "laptop", "mist", seed).experiment("cpu", precision)
         experiment.trainer.start(experiment.first_vectors)
         list(experiment.trainer.run())
         return scores(experiment.labels, experiment.trainer.cluster().kmeans)["acc"]

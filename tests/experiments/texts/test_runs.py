@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from mist.errors import CollapseWarning, InputError
 from mist.experiments import data, records
 from mist.experiments.results import all_results
-from mist.experiments.texts import states, training
+from mist.experiments.texts import checkpoints, states, training
 from mist.experiments.texts.maps import read_map
 from mist.experiments.texts.runs import Run
+from mist.methods import Method, Row
 from mist.runtime.storage import cache_dir
 from mist.settings import Settings
 
@@ -95,6 +96,36 @@ Run.of("sample", "laptop", "mist", **{changes!r}).get()
         assert resumed[field] == unbroken[field]
     assert not run.unfinished.exists()
     assert not list(cache_dir("checkpoints").glob("*.safetensors"))
+
+
+@pytest.mark.parametrize("damage", ["cut short", "empty", "another run's"])
+def test_an_unusable_checkpoint_is_named_and_the_run_starts_again(run, damage):
+    unbroken = run.execute()
+    other = changed(run, steps=7) if damage == "another run's" else run
+    trainer = other.experiment().trainer
+    trainer.step()
+    path = cache_dir("checkpoints") / f"{run.path.stem}.safetensors"
+    checkpoints.save(trainer, path, {"curve": []})
+    path.write_bytes(path.read_bytes()[: {"cut short": -100, "empty": 0}.get(damage)])
+    with pytest.warns(UserWarning, match=path.name):
+        again = run.execute()
+    assert (again["curve"], again["losses"]) == (unbroken["curve"], unbroken["losses"])
+    assert not path.exists()
+
+
+def test_a_subclass_trains_its_own_method_on_the_views_that_it_asks_for(run):
+    seen = []
+
+    def loss(batch):
+        seen.append(len(batch.views))
+        return batch.views[-1].sentences.square().mean()
+
+    class Own(Run):
+        method = Method("own", loss, reads_originals=True, rows=(Row("own", "Own", 4, "argmax"),))
+
+    record = Own("sample", changed(run, views="augmented+augmented").settings).execute()
+    assert seen == [3] * 6
+    assert set(record["assignments"]) == {"kmeans", "argmax"}
 
 
 def test_a_collapsed_run_says_so(run, monkeypatch):
