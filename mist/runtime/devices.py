@@ -1,5 +1,6 @@
 """Choose the device and the precision by what the machine can do."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,16 +12,39 @@ PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """`auto` takes CUDA, else MPS, else the CPU. A device that is absent is an error."""
+    """`auto` takes the first that works of CUDA, MPS and the CPU. A named device must work."""
     gpus = [f"cuda:{i}" for i in range(torch.cuda.device_count())]
-    present = ["cuda"] * bool(gpus) + ["mps"] * torch.backends.mps.is_available() + ["cpu"] + gpus
+    kinds = {"cuda": bool(gpus), "mps": torch.backends.mps.is_available(), "cpu": True}
+    present = [kind for kind, there in kinds.items() if there]
     if name == "auto":
-        return torch.device(present[0])
-    if name not in present:
+        return torch.device(next(filter(works, present)))
+    if name not in present + gpus:
         raise InputError(
-            f"This machine has no device {name!r}. Choose from: auto, {', '.join(present)}."
+            f"This machine has no device {name!r}. Choose from: auto, {', '.join(present + gpus)}."
         )
+    if fault := _fault(name):
+        raise InputError(f'{fault} Or take device="cpu".')
     return torch.device(name)
+
+
+def works(name: str) -> bool:
+    """Whether a device that torch lists can compute. If not, a warning says why."""
+    if fault := _fault(name):
+        warnings.warn(f"{fault} Going on without it.", stacklevel=1)
+    return not fault
+
+
+def _fault(name: str) -> str | None:
+    """torch also counts a card whose driver is too old, or for which it has no kernels."""
+    try:
+        torch.ones(2, device=name).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        return (
+            f"The device {name} cannot be used: {cause}. "
+            "Update its driver, or install a build of torch that supports it."
+        )
+    return None
 
 
 def choose_precision(name: str, device: torch.device) -> str:
