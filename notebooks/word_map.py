@@ -35,10 +35,10 @@ rerun = False  # compute again, and show the result beside the stored one
 import numpy as np
 
 from mist.categorical.glove import SIZES
-from mist.categorical.similarity import jaccard, neighbours_kept
 from mist.categorical.tsne import make_tsne
 from mist.experiments.parameters import check_parameters
 from mist.experiments.tables import word_map
+from mist.experiments.tables.similarity import jaccard, neighbours_kept
 from mist.figures import categorical as plots
 from mist.figures import categorical_tables as tables
 from mist.figures.page import say, show_source

@@ -1,8 +1,9 @@
 """Context-aware clustering of tables (Juneja et al., 2017): word vectors, t-SNE, k-means."""
 
 from mist.categorical.datasets import load_flags, load_zoo
-from mist.categorical.estimator import ContextAwareClustering, NoVectorWarning
+from mist.categorical.estimator import ContextAwareClustering
 from mist.categorical.glove import find_glove, read_glove
+from mist.categorical.notes import NoVectorWarning
 
 __all__ = [
     "ContextAwareClustering",

@@ -1,5 +1,6 @@
 """Turn a table's word, code and number columns into one matrix."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -34,22 +35,25 @@ def as_table(data: Any) -> pd.DataFrame:
     return table
 
 
+def check_columns(option: str, given: object, table: pd.DataFrame) -> None:
+    """Refuse an option that is not a mapping from the table's columns."""
+    if not isinstance(given, Mapping):
+        raise InputError(f"{option} must be a dictionary whose keys are column names.")
+    if absent := [name for name in given if name not in table.columns]:
+        columns = ", ".join(map(repr, table.columns))
+        raise InputError(f"{option} names the column {absent[0]!r}, but the table has: {columns}.")
+
+
 def column_kinds(table: pd.DataFrame, given: Kinds) -> dict[Hashable, str]:
     """Each column's kind: the one given, or else the one that its values suggest."""
-    if not isinstance(given, Mapping):
-        raise InputError("kinds must map column names to kinds, such as {'legs': 'code'}.")
-    for name, kind in given.items():
-        if name not in table.columns:
-            columns = ", ".join(map(repr, table.columns))
-            raise InputError(f"kinds names the column {name!r}, but the table has: {columns}.")
-        if not isinstance(kind, Mapping):
-            check_choice("kind of column", kind, KINDS)
+    check_columns("kinds", given, table)
     kinds = {}
     for name, column in table.items():
         if not any(texts_of(column.dropna().head(1))) and not any(texts_of(column)):
             raise InputError(f"Column {name!r} is empty. Drop it.")
         kind = given[name] if name in given else _infer(column)
-        kinds[name] = kind if isinstance(kind, str) else "word"
+        kinds[name] = "word" if isinstance(kind, Mapping) else kind
+        check_choice("kind of column", kinds[name], KINDS)
     return kinds
 
 
@@ -73,19 +77,24 @@ def _infer(column: pd.Series) -> str:
     return "word"
 
 
+def code_of(value: object) -> str:
+    """One spelling for a code, however it was stored: 1, 1.0, "1" and True all give "1"."""
+    text = re.sub(r"^(-?\d+)\.0+$", r"\1", str(value).strip())
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
+
+
 def texts_of(column: pd.Series, codebook: object = None) -> list[str]:
     """A column as text, through its codebook if it has one. A missing cell is ""."""
-    texts = []
-    for value, missing in zip(column, column.isna(), strict=True):
-        if isinstance(codebook, Mapping) and not missing:
-            if value not in codebook:
-                raise InputError(
-                    f"Column {column.name!r} has the code {value!r}. Add it to the column's "
-                    "codebook in kinds."
-                )
-            value = codebook[value]
-        texts.append("" if missing else str(value).strip())
-    return texts
+    texts = [str(value).strip() for value in column.astype(object).where(column.notna(), "")]
+    if not isinstance(codebook, Mapping):
+        return texts
+    words = {"": ""} | {code_of(code): str(word).strip() for code, word in codebook.items()}
+    if absent := [text for text in texts if code_of(text) not in words]:
+        raise InputError(
+            f"Column {column.name!r} has the code {absent[0]!r}. Add it to the column's "
+            "codebook in kinds."
+        )
+    return [words[code_of(text)] for text in texts]
 
 
 @dataclass
@@ -108,27 +117,27 @@ class Words:
 
 @dataclass
 class Codes:
-    """A column of categories, one-hot. A missing cell is a category; an unseen one is all zeros."""
+    """A column of categories, one-hot. A missing cell is a category; an unseen one gets the mean."""
 
-    categories: pd.Index
+    categories: list[str]
+    mean: np.ndarray
 
     @classmethod
     def fit(cls, column: pd.Series) -> "Codes":
-        categories = pd.Index(_codes(column).unique(), dtype=object)
-        if len(categories) > MAX_CODES:
+        shares = pd.Series(map(code_of, texts_of(column))).value_counts(normalize=True, sort=False)
+        if len(shares) > MAX_CODES:
             raise InputError(
-                f"Column {column.name!r} has {len(categories):,} different codes, and the limit is "
+                f"Column {column.name!r} has {len(shares):,} different codes, and the limit is "
                 f"{MAX_CODES:,}. Drop it if it identifies the rows, or merge its rare codes."
             )
-        return cls(categories)
+        return cls(list(shares.index), shares.to_numpy())
+
+    def positions(self, column: pd.Series) -> np.ndarray:
+        """Each cell's place among the categories, or -1 if the fit never saw it."""
+        return pd.Index(self.categories).get_indexer(list(map(code_of, texts_of(column))))
 
     def encode(self, column: pd.Series) -> np.ndarray:
-        positions = self.categories.get_indexer(_codes(column))
-        return (positions[:, None] == np.arange(len(self.categories))).astype(float)
-
-
-def _codes(column: pd.Series) -> pd.Series:
-    return column.astype(object).where(column.notna(), "")
+        return np.vstack([np.eye(len(self.categories)), self.mean])[self.positions(column)]
 
 
 @dataclass
@@ -141,15 +150,17 @@ class Numbers:
 
     @classmethod
     def fit(cls, column: pd.Series, scale: bool) -> "Numbers":
-        values = _numbers(column)
+        values = numbers_of(column)
         mean, spread = float(np.nanmean(values)), float(np.nanstd(values))
         return cls(mean, mean, spread or 1.0) if scale else cls(mean, 0.0, 1.0)
 
     def encode(self, column: pd.Series) -> np.ndarray:
-        return (np.nan_to_num(_numbers(column), nan=self.mean)[:, None] - self.centre) / self.spread
+        return (
+            np.nan_to_num(numbers_of(column), nan=self.mean)[:, None] - self.centre
+        ) / self.spread
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
+def numbers_of(column: pd.Series) -> np.ndarray:
     values = pd.to_numeric(column.astype(object), errors="coerce").astype(float).to_numpy()
     bad = ~np.isfinite(values) & column.notna().to_numpy()
     if bad.any():

@@ -1,21 +1,22 @@
 """Find GloVe's vectors, and stream from them only the words that are wanted."""
 
 import gzip
-import io
 import os
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import islice, takewhile
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TextIO
 
 import numpy as np
 import pooch
 from filelock import FileLock
+from fsspec.implementations.local import LocalFileSystem
+from fsspec.implementations.zip import ZipFileSystem
 
 from mist.errors import InputError
 from mist.runtime.downloads import data_dir, failure_cause
@@ -37,7 +38,7 @@ def check_size(glove_dim: object) -> None:
 def find_glove(glove_dim: int = 50) -> Path:
     """A file with GloVe 6B at this size: from `MIST_DATA/glove`, or else Stanford's zip.
 
-    The zip, about 860 MB for all four sizes, is downloaded once into the cache.
+    The zip holds all four sizes, and is downloaded once into the cache.
     """
     check_size(glove_dim)
     if folder := data_dir():
@@ -93,51 +94,48 @@ def read_glove(
     file = Path(path).expanduser()
     wanted = None if words is None else {unicodedata.normalize("NFC", word) for word in words}
     vectors: dict[str, np.ndarray] = {}
-    with _open(file, glove_dim) as lines, closing(_entries(lines, file)) as entries:
-        for number, word, numbers in islice(entries, limit):
-            if (wanted is None or word in wanted) and word not in vectors:
-                vectors[word] = _parse(numbers, f"{file}, line {number}")
+    try:
+        with ExitStack() as opened:
+            lines = opened.enter_context(_open(file, glove_dim, opened))
+            for where, word, numbers in islice(_entries(lines, file), limit):
+                if (wanted is None or word in wanted) and word not in vectors:
+                    vectors[word] = _parse(numbers, where)
+    except zipfile.BadZipFile:
+        raise InputError(f"{file} is cut short or damaged. Download it again.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
     return vectors
 
 
-@contextmanager
-def _open(file: Path, glove_dim: int) -> Iterator[Iterable[str]]:
-    with ExitStack() as stack:
-        try:
-            raw: Any = stack.enter_context(file.open("rb"))
-            magic = raw.peek(4)[:4]
-            if magic == b"PK\x03\x04":
-                archive = stack.enter_context(zipfile.ZipFile(raw))
-                raw = stack.enter_context(archive.open(_member(archive, file, glove_dim)))
-            elif magic.startswith(b"\x1f\x8b"):
-                raw = stack.enter_context(gzip.open(raw))
-        except zipfile.BadZipFile:
-            raise InputError(f"{file} is cut short or damaged. Download it again.") from None
-        except OSError as error:
-            raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-        if magic.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise InputError(f"{file} is UTF-16. Save it as UTF-8.")
-        # Bytes that are not UTF-8 pass here, so that `_entries` can name their line.
-        yield io.TextIOWrapper(raw, encoding="utf-8-sig", errors="surrogateescape")
-
-
-def _member(archive: zipfile.ZipFile, file: Path, glove_dim: int) -> str:
-    names = [n for n in archive.namelist() if not n.endswith("/") and not n.startswith("__MACOSX")]
+def _open(file: Path, glove_dim: int, opened: ExitStack) -> TextIO:
+    """The first bytes tell how a file is packed, whatever its name. A path is never a URL."""
+    disk = LocalFileSystem()
+    start = disk.head(file.absolute(), 4)
+    # Bytes that are not UTF-8 pass here, so that `_entries` can name their line.
+    text = {"mode": "rt", "encoding": "utf-8-sig", "errors": "surrogateescape"}
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise InputError(f"{file} is UTF-16. Save it as UTF-8.")
+    if start != b"PK\x03\x04":
+        packing = "gzip" if start.startswith(b"\x1f\x8b") else None
+        return disk.open(file.absolute(), compression=packing, **text)
+    archive = ZipFileSystem(opened.enter_context(file.open("rb")))
+    opened.callback(archive.close)
+    names = [name for name in archive.find("") if not name.startswith("__MACOSX")]
     sized = names if len(names) == 1 else [n for n in names if n.endswith(f".{glove_dim}d.txt")]
     if len(sized) != 1:
         raise InputError(
             f"{file} has no single file ending in .{glove_dim}d.txt. It holds {', '.join(names)}. "
             "Set glove_dim to one of those sizes, or unzip the file that you want."
         )
-    return sized[0]
+    return archive.open(sized[0], **text)
 
 
-def _entries(lines: Iterable[str], file: Path) -> Generator[tuple[int, str, str]]:
-    """Each entry's line number, word and unparsed numbers. Every line's length is checked."""
+def _entries(lines: Iterable[str], file: Path) -> Iterator[tuple[str, str, str]]:
+    """Each entry's place, word and unparsed numbers. Every line's length is checked."""
     size = promised = entries = number = 0
     try:
         for number, text in enumerate(lines, 1):
-            line = text.strip(" \t\n")
+            line, where = text.strip(" \t\n"), f"{file}, line {number}"
             if not line:
                 continue
             if not size:
@@ -145,28 +143,27 @@ def _entries(lines: Iterable[str], file: Path) -> Generator[tuple[int, str, str]
                 if len(first) == 2 and all(field.isdecimal() for field in first):
                     promised, size = map(int, first)  # word2vec's header
                     continue
-                size = _count_numbers(first, f"{file}, line {number}")
+                size = len(list(takewhile(_is_number, reversed(first[1:]))))
+            if not size:
+                raise _bad(where, "is not a word followed by numbers, such as: cat 0.45 -0.50")
             if line.count(" ") == size and "  " not in line and "\t" not in line:
                 word, _, numbers = line.partition(" ")
             else:
-                word, numbers = _split(_fields(line), size, f"{file}, line {number}")
-            if not word.isascii():
-                word = unicodedata.normalize("NFC", word.encode().decode())
+                word, numbers = _split(_fields(line), size, where)
             entries += 1
-            yield number, word, numbers
+            yield where, unicodedata.normalize("NFC", word.encode().decode()), numbers
     except UnicodeError:
-        raise InputError(f"{file}, line {number} is not UTF-8. Save it as UTF-8 text.") from None
+        raise _bad(where, "is not UTF-8") from None
     except _DAMAGE:
-        raise InputError(
-            f"{file} is cut short or damaged at line {number + 1}. Download it again."
-        ) from None
+        raise _bad(file, f"is cut short or damaged at line {number + 1}") from None
     if entries < promised:
-        raise InputError(
-            f"{file} is cut short at line {number}: its header promises {promised} words, and "
-            f"it has {entries}. Download it again, or correct the header."
-        )
+        raise _bad(file, f"is cut short at line {number}: its header promises {promised} words")
     if not entries:
-        raise InputError(f"{file} has no vectors. Give a word and its numbers on each line.")
+        raise _bad(file, "has no vectors")
+
+
+def _bad(where: object, fault: str) -> InputError:
+    return InputError(f"{where} {fault}. Download the file again, or mend it.")
 
 
 def _fields(line: str) -> list[str]:
@@ -182,41 +179,17 @@ def _is_number(field: str) -> bool:
     return True
 
 
-def _count_numbers(fields: list[str], where: str) -> int:
-    size = 0
-    while size < len(fields) - 1 and _is_number(fields[-1 - size]):
-        size += 1
-    if not size:
-        raise InputError(
-            f"{where} is not a word followed by numbers. Give vectors in GloVe's text format, "
-            "such as: cat 0.45 -0.50 0.12"
-        )
-    return size
-
-
 def _split(fields: list[str], size: int, where: str) -> tuple[str, str]:
     """The word and the numbers of an irregular line, such as one whose token has spaces."""
     token, numbers = fields[:-size], fields[-size:]
     if not token or not _is_number(numbers[0]):
-        raise InputError(
-            f"{where} is cut short: it should have a word and {size} numbers. "
-            "Download the file again, or mend that line."
-        )
+        raise _bad(where, f"is cut short: it should have a word and {size} numbers")
     if len(token) > 1 and "." in token[-1] and _is_number(token[-1]):
-        raise InputError(
-            f"{where} has more than the {size} numbers of the first line. Mend one of the two."
-        )
+        raise _bad(where, f"has more than the {size} numbers of the first line")
     return " ".join(token), " ".join(numbers)
 
 
 def _parse(numbers: str, where: str) -> np.ndarray:
-    try:
-        vector = np.array(numbers.split(" "), dtype=np.float32)
-    except ValueError:
-        vector = np.array([np.nan])
-    if not np.isfinite(vector).all():
-        raise InputError(
-            f"{where} is cut short or has an entry that is not a finite number. "
-            "Download the file again, or mend that line."
-        )
-    return vector
+    with suppress(ValueError):
+        return np.asarray_chkfinite(numbers.split(" "), dtype=np.float32)
+    raise _bad(where, "is cut short or has an entry that is not a finite number")

@@ -4,11 +4,12 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mist.categorical.glove import read_glove
+from mist.errors import InputError
 
 # Among GloVe's 400,000 entries nearly any three letters are a "word", so only the most
 # frequent entries may serve as halves of a compound.
@@ -52,6 +53,16 @@ def vectors_for(
         # The common words come first, which keeps the result in order of frequency.
         found = read_glove(path, wanted | halves, glove_dim=glove_dim, limit=COMMON) | found
     return found
+
+
+def checked(vectors: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """A user's vectors as arrays of one length."""
+    arrays = {word: np.asarray(vector, dtype=float) for word, vector in vectors.items()}
+    shape = next((array.shape for array in arrays.values()), None)
+    for word, array in arrays.items():
+        if array.ndim != 1 or array.shape != shape or not np.isfinite(array).all():
+            raise InputError(f"Give {word!r} a list of finite numbers as long as the other words'.")
+    return arrays
 
 
 def _spellings(text: str) -> tuple[str, str, str]:

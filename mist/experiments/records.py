@@ -17,12 +17,13 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import ArrayLike
 
+from mist import __version__
 from mist.errors import InputError
 from mist.runtime.machine import hardware
 from mist.runtime.storage import atomic, cache_dir, fingerprint
 
 FORMAT = 1
-LIBRARIES = ("mist-companion", "numpy", "scikit-learn", "torch", "transformers")
+LIBRARIES = ("numpy", "scikit-learn", "torch", "transformers")
 SHIPPED = Path(__file__).parents[1] / "book_records"  # a wheel's copy of results/
 
 Record = dict[str, Any]
@@ -75,12 +76,13 @@ def path_of(kind: str, prefix: str, inputs: dict[str, Any]) -> Path:
 
 def make(kind: str, inputs: dict[str, Any], results: dict[str, Any], seconds: float) -> Record:
     """A record of work that was just done on this machine."""
+    versions = {name: metadata.version(name) for name in LIBRARIES}
     return {
         "format": FORMAT,
         "kind": kind,
         "inputs": inputs,
         "hardware": hardware(),
-        "libraries": {name: metadata.version(name) for name in LIBRARIES},
+        "libraries": {"mist-companion": __version__, **versions},
         "seconds": round(seconds, 2),
         **results,
     }

@@ -198,6 +198,13 @@ REFUSED = {
     "dates": (TABLE.assign(day=pd.Timestamp(2017, 7, 1)), {}, "'day' holds datetime"),
     "numbers as text": (TABLE.assign(age=["1,5", "2", "?"] * 4), {}, "'age' is text.*to_numeric"),
     "infinity": (TABLE.assign(x=[0, 1, np.inf] * 4), {}, "'inf' in row 2"),
+    "a negative weight": (TABLE, {"weights": {"word": -1}}, "weight of column 'word'"),
+    "a weight for no column": (TABLE, {"weights": {"wrod": 2}}, "weights names the column 'wrod'"),
+    "too many features": (
+        pd.DataFrame({"c": np.arange(100_001) % 1000}),
+        {"kinds": {"c": "code"}},
+        "100,001 rows of 1,000 features",
+    ),
     "ragged vectors": (TABLE, {"vectors": VECTORS | {"dog": [1.0]}}, "Give 'dog'"),
 }
 
@@ -232,3 +239,99 @@ def test_a_small_table_with_weak_structure_does_not_collapse():
     assert fit_tsne(tsne, noise).std() > 0.1
     with pytest.warns(ConvergenceWarning, match="every row on one spot. Lower perplexity"):
         fit_tsne(tsne.set_params(early_exaggeration=12), noise)
+
+
+CODED = pd.DataFrame({"size": [1, 1, 2, 2, 3, 3], "wild": [True, True, True, True, False, False]})
+
+
+@pytest.mark.parametrize("kinds", [{"size": "code"}, {"size": {1: "cat", 2: "red", 3: "rice"}}])
+@pytest.mark.parametrize("stored", [str, float, int, "string", "Int64", "category"])
+def test_a_code_is_the_same_however_it_is_stored(kinds, stored):
+    fitted = model(kinds=kinds).fit(CODED)
+    assert fitted.labels_.nunique() == 3
+    assert fitted.predict(CODED.astype(stored)).equals(fitted.labels_)
+    other = model(kinds=kinds | {"wild": "code"}).fit(CODED.astype(stored))
+    assert other.predict(CODED).equals(fitted.labels_)
+
+
+def test_an_unseen_code_warns_and_the_other_columns_decide():
+    new = pd.DataFrame({"size": [9, 1], "wild": [False, True]})
+    for unknown in ("keep", "drop"):
+        fitted = model(kinds={"size": "code"}, unknown=unknown).fit(CODED)
+        with pytest.warns(NoVectorWarning, match=r"'size': 1 row with a code .*\('9'\)"):
+            found = list(fitted.predict(new))
+        assert found == [fitted.labels_[4] if unknown == "keep" else -1, fitted.labels_[0]]
+
+
+def test_a_weight_counts_a_column_that_many_times():
+    table = TABLE.assign(mass=np.arange(12.0), wild=[True, False] * 6)
+    weighted = model(weights={"word": 2, "wild": 0}).fit(table)
+    copied = model().fit(table.drop(columns="wild").assign(again=table["word"]))
+    np.testing.assert_allclose(pdist(weighted.features_), pdist(copied.features_))
+
+
+@pytest.mark.parametrize(("blobs", "dims"), [(2, None), (5, None), (9, None), (4, 2)])
+def test_auto_counts_clusters_that_are_really_there(blobs, dims):
+    points = np.repeat(10 * np.eye(blobs), 8, axis=0) + RNG.normal(size=(8 * blobs, blobs))
+    assert model("auto", tsne_dims=dims).fit(points).n_clusters_ == blobs
+
+
+def test_auto_on_tables_too_small_to_search():
+    assert list(model("auto").fit_predict([1.0, 1.0, 1.0])) == [0, 0, 0]
+    assert sorted(model("auto").fit_predict([1.0, 2.0])) == [0, 1]
+
+
+def test_the_profile_of_a_worked_example():
+    table = pd.DataFrame({"pet": ["cat", "cat", "dog", "dog"], "mass": [1, 2, 3, 100]})
+    fitted = model(2, weights={"pet": 0}).fit(table)
+    found = fitted.profile_.set_index(["cluster", "column"]).loc[fitted.labels_[3]]
+    assert list(found.index) == ["mass", "pet"]
+    assert list(found.loc["mass"])[1:] == [100, 26.5, 0.75]
+    assert list(found.loc["pet"]) == ["dog", 1, 0.5, 0.5]
+
+
+@pytest.fixture
+def mixed():
+    return TABLE.assign(legs=[2, 4, 8] * 4, mass=np.arange(12.0), food=[1, 2] * 6)
+
+
+@pytest.mark.parametrize("dims", [None, 2])
+def test_a_saved_model_predicts_as_the_fitted_one(mixed, tmp_path, dims):
+    kinds = {"legs": "code", "food": {1: "rice", 2: "soup"}}
+    fitted = model(kinds=kinds, weights={"word": 9}, tsne_dims=dims).fit(mixed[1:])
+    for _ in range(2):
+        fitted.save(tmp_path)
+    loaded = ContextAwareClustering.load(tmp_path)
+    assert loaded.predict(mixed).equals(fitted.predict(mixed))
+    assert list(loaded.predict(mixed[1:])) == list(loaded.labels_) == list(fitted.labels_)
+    pd.testing.assert_frame_equal(loaded.profile_, fitted.profile_)
+
+
+def test_a_saved_model_reads_its_vectors_only_for_new_values_and_they_may_move(tmp_path):
+    path = tmp_path / "vectors.txt"
+    path.write_text("".join(f"{w} {' '.join(map(str, v))}\n" for w, v in VECTORS.items()))
+    fitted = model(vectors=path).fit(list(VECTORS)[1:])
+    fitted.save(tmp_path / "model")
+    moved = path.rename(tmp_path / "moved.txt")
+    assert ContextAwareClustering.load(tmp_path / "model").predict(["dog"])[0] == fitted.labels_[0]
+    loaded = ContextAwareClustering.load(tmp_path / "model", model=str(moved))
+    assert loaded.predict(["cat"])[0] == fitted.labels_[0]
+    moved.write_text("cat 1.0 2.0\n")
+    with pytest.raises(InputError, match="another size"):
+        loaded.predict(["cat"])
+
+
+def test_a_damaged_or_later_model_and_a_used_folder_are_refused(mixed, tmp_path):
+    fitted = model().fit(mixed)
+    fitted.save(tmp_path / "model")
+    [file] = (tmp_path / "model").iterdir()
+    whole = file.read_bytes()
+    for damaged in (b"", whole[:-9], whole[:-200] + bytes(200), whole.replace(b"mass", b"mess")):
+        file.write_bytes(damaged)
+        with pytest.raises(InputError, match="damaged"):
+            ContextAwareClustering.load(file.parent)
+    file.write_bytes(whole.replace(b'"format":"1"', b'"format":"2"'))
+    with pytest.raises(InputError, match="Upgrade"):
+        ContextAwareClustering.load(file.parent)
+    with pytest.raises(InputError, match="holds other files"):
+        fitted.save(tmp_path)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mist.categorical import ContextAwareClustering, NoVectorWarning
 from mist.categorical.datasets import FILES
-from mist.categorical.estimator import ContextAwareClustering, NoVectorWarning
 from mist.categorical.glove import check_size, find_glove
 from mist.categorical.lookup import vectors_for
 from mist.categorical.tsne import check_dims, fit_tsne, make_tsne

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mist.categorical.glove import find_glove, read_glove
-from mist.categorical.similarity import MEASURES, neighbours, neighbours_kept, overlap
 from mist.categorical.tsne import fit_tsne, make_tsne
 from mist.errors import InputError
+from mist.experiments.tables.similarity import MEASURES, neighbours, neighbours_kept, overlap
 from mist.experiments.tables.study import Study, rounded, vectors_hash
 
 WORDS = 2000

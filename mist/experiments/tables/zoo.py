@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from mist.categorical.datasets import PUBLISHED_KL, TYPES, load_zoo
-from mist.categorical.similarity import neighbours_kept
 from mist.categorical.tsne import make_tsne
 from mist.experiments.records import unpack
 from mist.experiments.tables import scoring
+from mist.experiments.tables.similarity import neighbours_kept
 from mist.experiments.tables.study import (
     Study,
     fit,

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.neighbors import NearestNeighbors
 
-from mist.categorical.similarity import jaccard, neighbours, overlap
 from mist.errors import InputError
+from mist.experiments.tables.similarity import jaccard, neighbours, overlap
 
 
 def slow_jaccard(u, v):

@@ -1,0 +1,113 @@
+"""What a fit tells its user: what became of the values, and what sets each cluster apart."""
+
+import warnings
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mist.categorical.features import Codes, Numbers, numbers_of, texts_of
+from mist.categorical.lookup import Match
+
+
+class NoVectorWarning(UserWarning):
+    """Some values have no vector, so their rows were dropped or filled in."""
+
+
+def lookup_table(texts: Mapping[Hashable, list[str]], matches: Mapping[str, Match]) -> pd.DataFrame:
+    """A row for each value of each word column. One that is not in `matches` needed no search."""
+    rows = []
+    for name, column in texts.items():
+        for value, count in Counter(column).items():
+            found = matches.get(value, Match("as written" if value else "empty", (value,)))
+            rows.append((name, value, count, found.outcome, " + ".join(found.words)))
+    return pd.DataFrame(rows, columns=["column", "value", "rows", "outcome", "words"])
+
+
+def report(
+    table: pd.DataFrame,
+    columns: Mapping[Hashable, Any],
+    lookup: pd.DataFrame,
+    kept: np.ndarray,
+    unknown: str,
+) -> list[str]:
+    """Say what was done to the values, and warn where some had nothing to go by."""
+    fate = "given the column's mean" if unknown == "keep" else "dropped"
+    done = {
+        "folded": "found in lower case or without accents",
+        "split": "split into words, which were averaged",
+        "partly known": "split, with the unknown pieces ignored",
+        "no vector": f"with no vector, {fate}",
+        "empty": f"left empty, {fate}",
+    }
+    notes, losses = [], []
+    for (name, outcome), group in lookup.groupby(["column", "outcome"], sort=False):
+        if outcome in done:
+            examples = "" if outcome == "empty" else f" ({some(group['value'])})"
+            rows = _rows(group["rows"].sum())
+            notes.append(f"Column {name!r}: {rows} {done[outcome]}{examples}.")
+            if outcome in ("no vector", "empty"):
+                losses.append(notes[-1])
+    for name, column in columns.items():
+        if isinstance(column, Numbers) and (empty := table[name].isna().sum()):
+            notes.append(f"Column {name!r}: {_rows(empty)} left empty, given the column's mean.")
+        if isinstance(column, Codes) and (unseen := column.positions(table[name]) < 0).any():
+            examples = some(dict.fromkeys(texts_of(table[name][unseen])))
+            losses.append(
+                f"Column {name!r}: {_rows(unseen.sum())} with a code that the fit never saw, "
+                f"{fate} ({examples})."
+            )
+    if not kept.all():
+        notes.append(f"{_rows((~kept).sum())} labelled -1: {some(table.index[~kept])}.")
+        losses.append(notes[-1])
+    if losses:
+        warnings.warn(" ".join(losses), NoVectorWarning, stacklevel=3)
+    return notes
+
+
+def profile(
+    table: pd.DataFrame,
+    kinds: Mapping[Hashable, str],
+    texts: Mapping[Hashable, list[str]],
+    clusters: np.ndarray,
+) -> pd.DataFrame:
+    """For each cluster and column: a value, and its share in the cluster and `overall`.
+
+    The value is the one whose share most exceeds its share overall, and `strength` is that excess.
+    A number has no value: it has its means, and twice the distance of its mean rank from the
+    middle. Either strength lies between 0 and the share of rows outside the cluster.
+    """
+    rows = []
+    for name, kind in kinds.items():
+        cells = numbers_of(table[name]) if kind == "number" else texts.get(name)
+        column = pd.Series(texts_of(table[name]) if cells is None else cells)
+        if kind == "number":
+            ranks = (column.rank() - 0.5) / column.count()
+            strengths = 2 * (ranks.groupby(clusters).mean() - 0.5).abs()
+            for cluster, mean in column.groupby(clusters).mean().dropna().items():
+                rows.append((cluster, name, None, mean, column.mean(), strengths[cluster]))
+            continue
+        overall = column.value_counts(normalize=True)
+        for cluster, members in column.groupby(clusters):
+            shares = members.value_counts(normalize=True)
+            excess = shares - overall[shares.index]
+            value = excess.idxmax()
+            rows.append((cluster, name, value, shares[value], overall[value], excess[value]))
+    found = pd.DataFrame(
+        rows, columns=["cluster", "column", "value", "in_cluster", "overall", "strength"]
+    )
+    found = found[found["cluster"] >= 0]
+    return found.sort_values(["cluster", "strength"], ascending=[True, False], ignore_index=True)
+
+
+def some(values: Iterable[object]) -> str:
+    """The first few values, for a message."""
+    shown = list(values)
+    more = f" and {len(shown) - 4:,} more" if len(shown) > 4 else ""
+    return ", ".join(repr(value)[:60] for value in shown[:4]) + more
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'' if count == 1 else 's'}"

@@ -1,0 +1,122 @@
+"""A fitted table's estimator as one safetensors file, with the rest as JSON in its header."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import safetensors.numpy
+
+from mist.categorical.features import Codes, Numbers, Words, code_of
+from mist.categorical.lookup import checked
+from mist.errors import InputError
+from mist.runtime.storage import atomic
+
+FORMAT = 1
+FILE = "table.safetensors"
+COLUMNS = {"word": Words, "code": Codes, "number": Numbers}
+
+
+def check_folder(folder: str | os.PathLike[str]) -> None:
+    """Refuse a place that cannot be written, or that holds anything but a table's model."""
+    path = Path(folder).expanduser()
+    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot save in {folder}: {nearest} is no folder that can be written to.")
+    if any(path.glob("[!.]*")) and not (path / FILE).exists():
+        raise InputError(f"{folder} holds other files. Save to a new or empty folder.")
+
+
+def save(model: Any, folder: str | os.PathLike[str]) -> None:
+    """Write atomically. The vectors of the fitted values go along, so they need no GloVe again."""
+    check_folder(folder)
+    if not all(isinstance(name, str | int) for name in model.kinds_):
+        raise InputError(
+            "Only columns named by text or by whole numbers can be saved. Rename them."
+        )
+    parameters = model.get_params()
+    kinds, weights = parameters.pop("kinds") or {}, parameters.pop("weights") or {}
+    own = checked(parameters.pop("vectors")) if isinstance(model.vectors, Mapping) else {}
+    for source in ("vectors", "encoder"):
+        if parameters.get(source) and (place := Path(parameters[source]).expanduser()).exists():
+            parameters[source] = str(place.absolute())
+    if isinstance(model.random_state, np.random.RandomState):
+        parameters["random_state"] = None
+    columns = []
+    for name, kind in model.kinds_.items():
+        fitted = vars(model._columns[name])
+        columns.append({"name": name, "kind": kind, "weight": weights.get(name, 1), "fit": fitted})
+        if isinstance(codebook := kinds.get(name), Mapping):
+            columns[-1]["codebook"] = {code_of(code): str(word) for code, word in codebook.items()}
+    header = {
+        "parameters": parameters,
+        "columns": columns,
+        "values": list(model._vectors),
+        "own_words": list(own),
+        "n_clusters": model.n_clusters_,
+        "profile": model.profile_.to_dict("list"),
+    }
+    arrays = {
+        "values": list(model._vectors.values()),
+        "own_words": list(own.values()),
+        "anchors": model._anchors[0],
+        "anchor_clusters": model._anchors[1],
+        "labels": model.labels_,
+    }
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    text = json.dumps(header, default=lambda value: value.tolist())
+    metadata = {"format": str(FORMAT), "model": text, "sha256": _digest(text, arrays)}
+    path = Path(folder).expanduser()
+    path.mkdir(parents=True, exist_ok=True)
+    with atomic(path / FILE) as partial:
+        partial.write_bytes(safetensors.numpy.save(arrays, metadata))
+
+
+def load(estimator: type, folder: str | os.PathLike[str], device: str, source: str | None) -> Any:
+    """The saved model, as an instance of `estimator` that can predict."""
+    header, arrays = _read(Path(folder).expanduser() / FILE)
+    columns = {column["name"]: column for column in header["columns"]}
+    parameters = header["parameters"] | {"device": device}
+    if header["own_words"]:
+        parameters["vectors"] = dict(zip(header["own_words"], arrays["own_words"], strict=True))
+    if source:
+        parameters["encoder" if parameters["encoder"] else "vectors"] = source
+    model = estimator(
+        kinds={name: column.get("codebook", column["kind"]) for name, column in columns.items()},
+        weights={name: column["weight"] for name, column in columns.items()},
+        **parameters,
+    )
+    model.kinds_ = {name: column["kind"] for name, column in columns.items()}
+    model.n_clusters_ = header["n_clusters"]
+    model.labels_ = pd.Series(arrays["labels"], name="cluster")
+    model.profile_ = pd.DataFrame(header["profile"])
+    model._columns = {name: COLUMNS[c["kind"]](**c["fit"]) for name, c in columns.items()}
+    model._vectors = dict(zip(header["values"], arrays["values"], strict=True))
+    model._anchors = arrays["anchors"], arrays["anchor_clusters"]
+    return model
+
+
+def _read(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = file.metadata()
+        version, arrays = int(metadata["format"]), safetensors.numpy.load_file(path)
+        whole = version > FORMAT or metadata["sha256"] == _digest(metadata["model"], arrays)
+    except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError):
+        whole = False
+    if not whole:
+        raise InputError(f"{path} is missing, unreadable or damaged. Copy it again, or fit again.")
+    if version > FORMAT:
+        raise InputError(f"{path} has model format {version}. Upgrade mist-companion.")
+    return json.loads(metadata["model"]), arrays
+
+
+def _digest(text: str, arrays: Mapping[str, np.ndarray]) -> str:
+    digest = hashlib.sha256(text.encode())
+    for name in sorted(arrays):
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
