@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
 
 def _watched() -> bool:
@@ -15,30 +15,10 @@ def _watched() -> bool:
     return sys.stderr.isatty() or "ipykernel" in sys.modules
 
 
-class _NotebookLine:
-    """One line of a cell's output. On standard error, Jupyter would show a bar in red for good."""
-
-    encoding = "utf-8"
-    _handle: Any = None
-
-    def write(self, text: str) -> None:
-        from IPython.display import display
-
-        shown = {"text/plain": text.strip()} if text.strip() else {}
-        if self._handle:
-            self._handle.update(shown, raw=True)
-        elif shown:
-            self._handle = display(shown, raw=True, display_id=True)
-
-    def flush(self) -> None:
-        pass
-
-
 def progress(items: Iterable[Any] | None, what: str, **options: Any) -> Any:
     """A bar that appears after two seconds and leaves nothing behind."""
-    if "ipykernel" in sys.modules and not sys.stderr.isatty():
-        options |= {"file": _NotebookLine(), "position": 0, "mininterval": 0.5}
-    return tqdm(items, desc=what, disable=not _watched(), leave=False, delay=2, **options)
+    stream = sys.stderr if sys.stderr.isatty() else sys.stdout  # Jupyter shows stderr in red.
+    return tqdm(items, what, file=stream, disable=not _watched(), leave=False, delay=2, **options)
 
 
 @contextmanager

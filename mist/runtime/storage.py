@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pooch
@@ -28,12 +30,30 @@ def fingerprint(value: object) -> str:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of `path` only if the block succeeds."""
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    """Yield a temporary path, which takes the place of `path` only if the block succeeds.
+
+    It lies in a hidden folder, which also catches the temporary files of the writer itself.
+    """
+    _clear_leftovers(path)
+    folder = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    folder.mkdir()
     try:
-        yield partial
+        yield (partial := folder / "new")
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
+        # Some writers make a file private. An old file keeps its mode, and a new one gets the usual.
+        with suppress(OSError):
+            partial.chmod(path.stat().st_mode if path.exists() else folder.stat().st_mode & 0o666)
         partial.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_leftovers(path: Path) -> None:
+    """Remove what killed writers left: of this file after ten seconds, of others after a day."""
+    for left in path.parent.glob(f".*.{'[0-9a-f]' * 8}.partial"):
+        patience = 10 if left.name.startswith(f".{path.name}.") else 24 * 3600
+        with suppress(OSError):
+            touched = max(part.stat().st_mtime for part in (left, *left.glob("*")))
+            if time.time() - touched > patience:
+                shutil.rmtree(left) if left.is_dir() else left.unlink()
