@@ -11,7 +11,7 @@ __version__ = "0.1.0"
 
 sys.meta_path.append(OldPaths())
 
-# Importing pooch in a notebook asks for ipywidgets, for a kind of progress bar that we never draw.
+# In a notebook tqdm asks for ipywidgets, and draws a plain bar without them.
 warnings.filterwarnings("ignore", "IProgress not found")
 
 # Loaded on first use, so that `mist --help` and the pages that only read records need no torch.
@@ -21,6 +21,7 @@ _PUBLIC = {
     "EncoderKMeans": "mist.estimators",
     "ContextAwareClustering": "mist.categorical",
     "AutoCluster": "mist.recipe.estimator",
+    "FineTuned": "mist.estimators",
     "Method": "mist.methods",
     "load": "mist.saving",
     "load_dataset": "mist.datasets",

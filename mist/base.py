@@ -1,5 +1,6 @@
 """What every estimator of texts shares: scikit-learn's manners, and care for real-life input."""
 
+import os
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -8,59 +9,32 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
+from torch import nn
 
 from mist import saving
-from mist.encoder import MOST_TOKENS, encode, load_model
+from mist.encoder import MOST_TOKENS, encode
 from mist.errors import CollapseWarning, InputError, check_count
+from mist.inputs import OTHER_ENCODER, distinct_texts, distinct_vectors, spread, warn_of_rows
 from mist.keywords import keywords
+from mist.pretrained import Reading, is_packed, load_model, prompt_of, read
 from mist.runtime.devices import choose_device
 from mist.settings import SMALL_MODEL
 
-MOST_TEXTS = 1_000_000
 EXAMPLES = 5
 
 
-def distinct_texts(texts: Iterable[Any]) -> tuple[list[str], np.ndarray]:
-    """The distinct texts, and each row's place among them, which is -1 for a blank row."""
-    if isinstance(texts, str | bytes | Path) or not isinstance(texts, Iterable):
-        raise InputError(f"Give a list of texts, not a single {type(texts).__name__}.")
-    if getattr(texts, "ndim", 1) > 1:
-        table = np.asarray(texts)
-        if table.shape[1:] != (1,):
-            raise InputError(f'Give one column of texts, such as table["text"], not {table.shape}.')
-        texts = table[:, 0]
-    rows = list(texts)
-    if len(rows) > MOST_TEXTS:
-        raise InputError(
-            f"{len(rows):,} texts are over the limit of {MOST_TEXTS:,}. "
-            "Fit on a sample, then predict the rest in parts."
-        )
-    places: dict[str, int] = {}
-    index = np.full(len(rows), -1)
-    for i, row in enumerate(rows):
-        if not pd.api.types.is_scalar(row):
-            raise InputError(f"Row {i} is a {type(row).__name__}. Give one text for each row.")
-        text = row.decode("utf-8", "replace") if isinstance(row, bytes) else str(row)
-        # Half of an emoji, as a cut-off export leaves it, would stop the tokenizer.
-        if not pd.isna(row) and (text := text.encode("utf-8", "replace").decode().strip()):
-            index[i] = places.setdefault(text, len(places))
-    return list(places), index
-
-
-def spread(values: np.ndarray, index: np.ndarray, blank: int) -> np.ndarray:
-    """From a value for each distinct text to a value for each row."""
-    if np.array_equal(index, np.arange(len(values))):
-        return values
-    rows = np.full((len(index), *values.shape[1:]), blank, dtype=values.dtype)
-    rows[index >= 0] = values[index[index >= 0]]
-    return rows
-
-
-class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
+class TextClusterer(
+    ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator, ABC
+):
     """Clusters the distinct texts, so duplicates agree. A blank text gets cluster -1.
 
     Attributes:
@@ -74,40 +48,56 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
     """
 
     cluster_centers_: np.ndarray
+    _trains = False
 
     def __init__(
         self,
         n_clusters: int | str = "auto",
         *,
-        model: str | None = None,
+        model: Any = None,
+        prompt: str | None = None,
         device: str = "auto",
         random_state: Any = 0,
     ):
         self.n_clusters = n_clusters
         self.model = model
+        self.prompt = prompt
         self.device = device
         self.random_state = random_state
 
     def _choose_encoder(self) -> dict[str, Any]:
         """Check the parameters, and say which encoder they call for."""
-        return {"model": str(self.model or SMALL_MODEL), "max_tokens": MOST_TOKENS}
+        model = self.model or SMALL_MODEL
+        return {"model": model, "max_tokens": MOST_TOKENS, "prompt": self.prompt}
 
     def _load(self, encoder: dict[str, Any]) -> None:
-        """A saved model keeps `encoder`, so that a later change of a default cannot touch it."""
-        local = Path(encoder["model"])
-        self._recipe = encoder | ({"model": str(local.resolve())} if local.is_dir() else {})
-        self._model = load_model(encoder["model"], self.device)
+        """A saved model keeps `_recipe`, so that a later change of a default cannot touch it."""
+        source = encoder["model"]
+        self._model = load_model(source, self.device, encoder.get("prompt"))
+        if "prompt" not in encoder and (self._trains or is_packed(self._model)):
+            self._model.default_prompt_name = None  # It was saved before prompts were read.
         self._max_tokens = min(encoder["max_tokens"], self._model.max_seq_length)
+        name = None  # A model that came loaded has none.
+        if not isinstance(source, nn.Module):
+            name = str(Path(source).resolve() if Path(source).is_dir() else source)
+        self._recipe = encoder | {"model": name, "prompt": prompt_of(self._model)}
+
+    def _go_without_encoder(self) -> None:
+        self._model = None
+        self._recipe = {}
 
     @abstractmethod
-    def _fit(self, texts: list[str], seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """Set `cluster_centers_`, and return the distinct texts' vectors and clusters."""
+    def _fit(self, texts: list[str], vectors: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """Set `cluster_centers_`, and return the distinct texts' vectors and clusters.
+
+        A method that trains is given no `vectors`.
+        """
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         return encode(self._model, texts, self._max_tokens)
 
-    def _assign(self, texts: list[str]) -> np.ndarray:
-        return self._nearest_centre(self._encode(texts))
+    def _assign(self, texts: list[str], vectors: np.ndarray) -> np.ndarray:
+        return self._nearest_centre(vectors)
 
     def _nearest_centre(self, vectors: np.ndarray) -> np.ndarray:
         return pairwise_distances_argmin(vectors, self.cluster_centers_)
@@ -119,18 +109,30 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
     def _restore(self, state: dict[str, np.ndarray]) -> None:
         """Take back what `_state` gave."""
 
-    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
-        """Cluster a list, array or Series of texts. `y` is never read."""
+    def fit(self, X: Iterable[Any], y: Any = None, *, embeddings: Any = None) -> Self:
+        """Cluster a list, array or Series of texts. `y` is never read.
+
+        `embeddings` (N, d) are your own vectors for the texts, in place of the encoder's.
+        """
         texts, index = distinct_texts(X)
-        self._check(len(texts))
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31)
-        if not 0 <= seed < 2**32:
-            raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-        self._load(self._choose_encoder())
-        self.n_blank_, self.n_truncated_ = self._count_and_warn(texts, index)
-        vectors, clusters = self._fit(texts, int(seed))
+        self._check(len(texts), y)
+        seed = self._seed()
+        vectors = self._own_vectors(embeddings, index)
+        if vectors is not None and not np.ptp(vectors, axis=0).any():
+            raise InputError("The embeddings all point one way, so there is nothing to cluster.")
+        if vectors is None or self.model is not None:
+            self._load(self._choose_encoder())
+        else:
+            self._go_without_encoder()
+        reading = self._read(texts) if vectors is None else None
+        if reading and reading.alike:
+            raise InputError(
+                f"The encoder reads all these texts as one and the same. {OTHER_ENCODER}"
+            )
+        self.n_blank_, self.n_truncated_ = warn_of_rows(index, reading)
+        if vectors is None and not self._trains:
+            vectors = self._encode(texts)
+        vectors, clusters = self._fit(texts, vectors, seed)
         self.n_clusters_ = len(self.cluster_centers_)
         self.labels_ = spread(clusters.astype(np.int64), index, -1)
         self.clusters_ = self._describe(texts, vectors, clusters)
@@ -144,22 +146,22 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
             )
         return self
 
-    def predict(self, X: Iterable[Any]) -> np.ndarray:
+    def predict(self, X: Iterable[Any], *, embeddings: Any = None) -> np.ndarray:
         """The cluster of each text, which may be new."""
-        check_is_fitted(self, "labels_")
-        texts, index = distinct_texts(X)
-        self._count_and_warn(texts, index)
-        return spread(self._assign(texts) if texts else index[:0], index, -1).astype(np.int64)
+        texts, index, vectors = self._new_rows(X, embeddings)
+        clusters = self._assign(texts, vectors) if texts else index[:0]
+        return spread(clusters, index, -1).astype(np.int64)
 
-    def transform(self, X: Iterable[Any]) -> np.ndarray:
+    def transform(self, X: Iterable[Any], *, embeddings: Any = None) -> np.ndarray:
         """The sentence vector of each text: (N, d)."""
-        check_is_fitted(self, "labels_")
-        texts, index = distinct_texts(X)
-        return spread(self._encode(texts) if texts else self.cluster_centers_[:0], index, 0)
+        _, index, vectors = self._new_rows(X, embeddings, warn=False)
+        return spread(vectors, index, 0)
 
-    def fit_transform(self, X: Iterable[Any], y: Any = None) -> np.ndarray:
+    def fit_transform(
+        self, X: Iterable[Any], y: Any = None, *, embeddings: Any = None
+    ) -> np.ndarray:
         """Fit, and return `embedding_`."""
-        return self.fit(X).embedding_
+        return self.fit(X, y, embeddings=embeddings).embedding_
 
     def save(self, folder: str | Path) -> None:
         """Write the fitted model to a folder, as versioned JSON and safetensors."""
@@ -167,17 +169,34 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
         saving.save(self, folder)
 
     @classmethod
-    def load(cls, folder: str | Path, device: str = "auto") -> Self:
-        """Read what `save` wrote. It predicts as the saved model did."""
-        return saving.load(folder, device, cls)
+    def load(cls, folder: str | Path, device: str = "auto", model: Any = None) -> Self:
+        """Read what `save` wrote. `model` is its encoder, if that has moved or came loaded."""
+        return saving.load(folder, device, cls, model)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.cluster_centers_.shape[1]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _check(self, n_texts: int) -> None:
+    def _check(self, n_texts: int, y: Any) -> None:
         choose_device(self.device)
+        if not isinstance(self.model, str | os.PathLike | nn.Sequential | None):
+            raise InputError(
+                "model must be a name, a folder or a SentenceTransformer, not a "
+                f"{type(self.model).__name__}. Vectors of your own go in fit(texts, embeddings=...)."
+            )
+        if not isinstance(self.prompt, str | None):
+            raise InputError(f'prompt must be a text, such as "query: ", not {self.prompt!r}.')
+        if y is not None and _are_vectors(y):
+            warnings.warn(
+                "The second argument, y, is never read. To cluster by vectors of your own, "
+                "call fit(texts, embeddings=vectors).",
+                stacklevel=3,
+            )
         if n_texts < 2:
             raise InputError(f"Clustering needs at least 2 distinct texts, and got {n_texts}.")
         if self.n_clusters != "auto":
@@ -188,19 +207,48 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
                     f"Ask for {n_texts} or fewer."
                 )
 
-    def _count_and_warn(self, texts: list[str], index: np.ndarray) -> tuple[int, int]:
-        limit, cut = self._max_tokens, np.zeros(len(texts), bool)
-        for start in range(0, len(texts), 4096):
-            part = slice(start, start + 4096)
-            found = self._model.tokenizer(texts[part], truncation=True, max_length=limit + 1)
-            cut[part] = [len(ids) > limit for ids in found["input_ids"]]
-        counts = int((index < 0).sum()), int(cut[index[index >= 0]].sum())
-        fates = "blank: cluster -1", f"cut at the limit of {limit} tokens"
-        for count, fate in zip(counts, fates, strict=True):
-            if count:
-                verb = "is" if count == 1 else "are"
-                warnings.warn(f"{count:,} of {len(index):,} texts {verb} {fate}.", stacklevel=3)
-        return counts
+    def _seed(self) -> int:
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        if not 0 <= seed < 2**32:
+            raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+        return int(seed)
+
+    def _read(self, texts: list[str]) -> Reading:
+        return read(self._model, texts, self._max_tokens)
+
+    def _own_vectors(self, embeddings: Any, index: np.ndarray) -> np.ndarray | None:
+        if embeddings is None:
+            return None
+        if self._trains:
+            raise InputError(
+                f"{type(self).__name__} trains its encoder, so it cannot take embeddings. "
+                "AutoCluster and EncoderKMeans can."
+            )
+        return distinct_vectors(embeddings, index)
+
+    def _new_rows(
+        self, X: Iterable[Any], embeddings: Any, warn: bool = True
+    ) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The distinct texts, each row's place among them, and their vectors."""
+        check_is_fitted(self, "labels_")
+        texts, index = distinct_texts(X)
+        vectors = self._own_vectors(embeddings, index)
+        if vectors is None and self._model is None:
+            raise InputError(
+                "This model was fitted on your own embeddings. Give the new texts' too."
+            )
+        if warn:
+            warn_of_rows(index, self._read(texts) if vectors is None else None)
+        if vectors is None:
+            vectors = self._encode(texts) if texts else self.cluster_centers_[:0]
+        if vectors.shape[1] != self._n_features_out:
+            raise InputError(
+                f"These vectors have {vectors.shape[1]} entries, and the fitted ones "
+                f"{self._n_features_out}. Use the encoder that the model was fitted with."
+            )
+        return texts, index, vectors
 
     def _describe(self, texts: list[str], vectors: np.ndarray, clusters: np.ndarray) -> Any:
         examples = []
@@ -214,3 +262,9 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator, ABC):
             "examples": examples,
         }
         return pd.DataFrame(columns).rename_axis("cluster")
+
+
+def _are_vectors(y: Any) -> bool:
+    """Whether this is a table of fractions, and so hardly a pipeline's labels."""
+    first = np.asarray(y[:1] if isinstance(y, list) or hasattr(y, "shape") else [])
+    return first.ndim == 2 and first.shape[1] > 1 and first.dtype.kind == "f"

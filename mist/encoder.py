@@ -1,5 +1,6 @@
 """A sentence encoder whose top layers train, and whose frozen layers run once for each text."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,9 +10,9 @@ from torch import Tensor, nn
 
 from mist.errors import InputError
 from mist.fast.packing import Layout, Packed, send
-from mist.fast.transformer import PackedTransformer, supported
-from mist.runtime.devices import choose_device, explain_memory
-from mist.runtime.loading import local_first
+from mist.fast.transformer import PackedTransformer
+from mist.pretrained import in_parts, is_packed, is_plain, is_static, load_model, prompt_of
+from mist.runtime.devices import explain_memory
 from mist.runtime.progress import progress
 from mist.settings import SMALL_MODEL
 
@@ -26,24 +27,6 @@ class View(NamedTuple):
     owners: Tensor  # (T,): the text, from 0 to N - 1, that each token is part of
 
 
-def load_model(name: str, device: str = "auto") -> Any:
-    """A SentenceTransformer from huggingface.co or a folder: safetensors only, no remote code."""
-    chosen = str(choose_device(device))
-    from sentence_transformers import SentenceTransformer
-
-    def load(**where: Any) -> Any:
-        options = {"use_safetensors": True, "dtype": torch.float32}
-        return SentenceTransformer(name, device=chosen, model_kwargs=options, **where)
-
-    try:
-        return local_first(load, lambda model: model.tokenizer)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Could not load the model {name!r}: {str(error).splitlines()[0]} Check the name "
-            "and the network, or give a folder that holds the model with safetensors weights."
-        ) from error
-
-
 class Encoder(nn.Module):
     """Token vectors f_i(x) and their mean g(x), both multiplied by the constant `scale`.
 
@@ -54,8 +37,18 @@ class Encoder(nn.Module):
 
     def __init__(self, model: Any, layers: int | None = 1, max_tokens: int = 32):
         super().__init__()
-        self.tokenizer, self.device = model.tokenizer, model.device
+        if is_static(model):
+            raise InputError(
+                "A static model has no layers to train. Use it with AutoCluster or EncoderKMeans."
+            )
+        self.tokenizer, self.device, self.prompt = model.tokenizer, model.device, prompt_of(model)
         self.net = PackedTransformer(model[0].auto_model)
+        if not is_plain(model):
+            warnings.warn(
+                "This model has a pooling or a Dense layer of its own, which is replaced here by "
+                "the mean of its token vectors. AutoCluster and EncoderKMeans use it as it is.",
+                stacklevel=2,
+            )
         depth = len(self.net.layers)
         if layers is not None and not 0 <= layers <= depth:
             raise InputError(f"layers is {layers}, but this model has {depth}. None trains all.")
@@ -85,8 +78,7 @@ class Encoder(nn.Module):
     def tokenize(self, texts: Sequence[str]) -> Packed:
         """Token ids, with the special tokens, cut at `max_tokens`."""
         ids: list[list[int]] = []
-        for start in range(0, len(texts), 4096):
-            part = list(texts[start : start + 4096])
+        for part in in_parts(texts, self.prompt):
             ids += self.tokenizer(part, truncation=True, max_length=self.max_tokens)["input_ids"]
         return Packed.from_ids(ids, self.device)
 
@@ -135,21 +127,25 @@ def encode(model: Any, texts: Sequence[str], max_tokens: int) -> np.ndarray:
     """The sentence vectors of any loaded SentenceTransformer, untrained and of length one."""
     from sklearn.preprocessing import normalize
 
-    kinds = [type(module).__name__ for module in model]
-    plain = kinds[1:] in (["Pooling"], ["Pooling", "Normalize"]) and model[1].pooling_mode == "mean"
     with explain_memory():
-        if plain and supported(model[0].auto_model.config):
+        if is_packed(model):
             encoder = Encoder(model, 0, max_tokens)
             return normalize(encoder.vectors(encoder.tokenize(texts)), copy=False)
-        model.max_seq_length = min(max_tokens, model.max_seq_length)
-        return model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+        if is_static(model):
+            model.tokenizer.enable_truncation(max_tokens)
+        else:
+            model.max_seq_length = min(max_tokens, model.max_seq_length)
+        options = {"normalize_embeddings": True, "show_progress_bar": False}
+        parts = progress(list(in_parts(texts)), "Encoding")
+        return np.concatenate([model.encode(part, **options) for part in parts])
 
 
 def embed(
     texts: Sequence[str],
-    model: str = SMALL_MODEL,
+    model: Any = SMALL_MODEL,
     device: str = "auto",
     max_tokens: int = MOST_TOKENS,
+    prompt: str | None = None,
 ) -> np.ndarray:
     """Load `model` and give each text its sentence vector, of length one: (N, d)."""
-    return encode(load_model(model, device), texts, max_tokens)
+    return encode(load_model(model, device, prompt), texts, max_tokens)

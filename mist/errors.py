@@ -15,7 +15,7 @@ class InputError(ValueError):
 
 
 class CollapseWarning(UserWarning):
-    """Training ran to its end, but most of the clusters are empty."""
+    """Training ran to its end, but clusters are empty or the vectors are all alike."""
 
 
 class CollapseError(RuntimeError):

@@ -1,5 +1,6 @@
-"""MIST, SCCL and the untrained baseline as scikit-learn estimators."""
+"""The methods as scikit-learn estimators."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,15 @@ import torch
 
 from mist.assign import kmeans, sample_rows
 from mist.augment import augment
-from mist.base import MOST_TEXTS, TextClusterer
+from mist.base import TextClusterer
 from mist.encoder import Encoder
-from mist.errors import InputError, check_count
+from mist.errors import InputError, check_choice, check_count
+from mist.inputs import MOST_TEXTS
+from mist.methods import METHODS, Method
 from mist.recipe.graph import choose_k
 from mist.runtime.devices import choose_device, choose_precision, explain_memory
 from mist.settings import Settings, settings_for
 from mist.train import TERMS, Trainer
-
-__all__ = ["MIST", "MOST_TEXTS", "SCCL", "EncoderKMeans"]
 
 
 class EncoderKMeans(TextClusterer):
@@ -24,32 +25,35 @@ class EncoderKMeans(TextClusterer):
 
     Args:
         n_clusters: a number, or "auto" to choose one without labels.
-        model: a sentence-transformers name or folder. None is all-MiniLM-L6-v2.
+        model: a SentenceTransformer, or its name or folder. None is all-MiniLM-L6-v2.
+        prompt: put before each text, such as e5's "query: ". None is the model's default.
         device: "auto", "cpu", "cuda" or "mps".
         random_state: the seed.
     """
 
-    def _fit(self, texts: list[str], seed: int) -> tuple[np.ndarray, np.ndarray]:
-        vectors = self._encode(texts)
+    def _fit(
+        self, texts: list[str], vectors: np.ndarray, seed: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         k = choose_k(vectors, seed) if self.n_clusters == "auto" else int(self.n_clusters)
         some = vectors[sample_rows(len(texts), max(50_000, k), seed)]
-        self.cluster_centers_ = kmeans(
-            some, k, seed, 10 if len(some) * k < 10**6 else 3
-        ).cluster_centers_.astype(np.float32)
+        restarts = 10 if len(some) * k < 10**6 else 3
+        self.cluster_centers_ = kmeans(some, k, seed, restarts).cluster_centers_.astype(np.float32)
         return vectors, self._nearest_centre(vectors)
 
 
 class _FineTuned(TextClusterer):
     """Fine-tunes the encoder on the texts, then assigns each to its nearest centre."""
 
-    _method: str
+    method: str | Method
+    _trains = True
 
     def __init__(
         self,
         n_clusters: int | str = "auto",
         *,
         profile: str = "laptop",
-        model: str | None = None,
+        model: Any = None,
+        prompt: str | None = None,
         steps: int | None = None,
         settings: dict[str, Any] | None = None,
         max_train: int = 5000,
@@ -57,7 +61,9 @@ class _FineTuned(TextClusterer):
         precision: str = "auto",
         random_state: Any = 0,
     ):
-        super().__init__(n_clusters, model=model, device=device, random_state=random_state)
+        super().__init__(
+            n_clusters, model=model, prompt=prompt, device=device, random_state=random_state
+        )
         self.profile = profile
         self.steps = steps
         self.settings = settings
@@ -65,20 +71,21 @@ class _FineTuned(TextClusterer):
         self.precision = precision
 
     def _settings(self) -> Settings:
-        given = {"model": self.model and str(self.model), "steps": self.steps}
+        given = {"steps": self.steps, "prompt": self.prompt}
         changes = dict(self.settings or {}) | {k: v for k, v in given.items() if v is not None}
         if {"method", "profile"} & set(changes) or changes.get("backend") == "authors":
             raise InputError(
                 'settings cannot hold "method", "profile" or the back end "authors". '
                 "The class is the method, and profile is a parameter of its own."
             )
-        return settings_for(self.profile, self._method, **changes)
+        return settings_for(self.profile, self.method, **changes)
 
     def _choose_encoder(self) -> dict[str, Any]:
         check_count("max_train", self.max_train, 2)
         choose_precision(self.precision, choose_device(self.device))
         s = self._settings()
-        return {"model": s.model, "max_tokens": s.max_tokens, "layers": s.layers}
+        model = self.model or s.model
+        return {"model": model, "max_tokens": s.max_tokens, "prompt": s.prompt, "layers": s.layers}
 
     def _load(self, encoder: dict[str, Any]) -> None:
         super()._load(encoder)
@@ -89,25 +96,26 @@ class _FineTuned(TextClusterer):
         return self._encoder.vectors(self._encoder.tokenize(texts))
 
     @explain_memory()
-    def _fit(self, texts: list[str], seed: int) -> tuple[np.ndarray, np.ndarray]:
+    def _fit(self, texts: list[str], _: None, seed: int) -> tuple[np.ndarray, np.ndarray]:
         s, encoder = self._settings(), self._encoder
+        method = METHODS[self.method] if isinstance(self.method, str) else self.method
         k = None if self.n_clusters == "auto" else int(self.n_clusters)
         size = min(round(len(texts) * (1 - s.holdout)), self.max_train, s.max_rows or MOST_TEXTS)
         rows = sample_rows(len(texts), max(size, k or 2), seed)
         some = [texts[row] for row in rows]
         # As in the paper, the augmented copies are made once, whatever the run's seed.
-        copies = [augment(some, s.augmenter, i, s.backend, self.device) for i in range(s.copies)]
+        n_copies = max(method.views(s))
+        copies = [augment(some, s.augmenter, i, s.backend, self.device) for i in range(n_copies)]
         prepared = [encoder.prepare(view) for view in (some, *copies)]
         untrained = encoder.vectors(prepared[0])
-        trainer = Trainer(
-            encoder, prepared, k or choose_k(untrained, seed), s, seed, self.precision
-        )
+        k = k or choose_k(untrained, seed)
+        trainer = Trainer(encoder, prepared, k, s, seed, self.precision, method)
         trainer.start(untrained)
-        for _ in trainer.run():
-            pass
+        list(trainer.run())
         final = trainer.cluster()
         self.history_ = pd.DataFrame(trainer.history.cpu().numpy(), columns=TERMS)
-        centres = trainer.centroids.detach().cpu() if self._method == "sccl" else final.centres
+        by_q = method.rows[0].way == "argmax"
+        centres = trainer.centroids.detach().cpu() if by_q else final.centres
         self.cluster_centers_ = np.asarray(centres, dtype=np.float32)
         encoder.zero_grad()
         del trainer, prepared
@@ -131,7 +139,8 @@ class MIST(_FineTuned):
     Args:
         n_clusters: a number, or "auto" to choose one without labels.
         profile: "laptop", "paper" or "smoke".
-        model: a sentence-transformers name or folder. None is the profile's.
+        model: a SentenceTransformer, or its name or folder. None is the profile's.
+        prompt: put before each text, such as e5's "query: ". None is the model's default.
         steps: training steps. None is the profile's.
         settings: other changes to the profile, such as `{"eta": 1, "augmenter": "roberta10"}`.
         max_train: train on a random sample of at most so many texts, and assign the rest.
@@ -142,7 +151,7 @@ class MIST(_FineTuned):
     After `fit`, `history_` holds the loss and its terms at every step.
     """
 
-    _method = "mist"
+    method = "mist"
 
 
 class SCCL(_FineTuned):
@@ -151,4 +160,47 @@ class SCCL(_FineTuned):
     It takes the same arguments as `MIST`.
     """
 
-    _method = "sccl"
+    method = "sccl"
+
+
+class FineTuned(_FineTuned):
+    """Any trained method: a name from the table of methods, or a `mist.Method` of your own.
+
+    Its other arguments are those of `MIST`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        method: str | Method = "mist",
+        profile: str = "laptop",
+        model: Any = None,
+        prompt: str | None = None,
+        steps: int | None = None,
+        settings: dict[str, Any] | None = None,
+        max_train: int = 5000,
+        device: str = "auto",
+        precision: str = "auto",
+        random_state: Any = 0,
+    ):
+        super().__init__(
+            n_clusters,
+            profile=profile,
+            model=model,
+            prompt=prompt,
+            steps=steps,
+            settings=settings,
+            max_train=max_train,
+            device=device,
+            precision=precision,
+            random_state=random_state,
+        )
+        self.method = method
+
+
+def estimator_for(method: str, **options: Any) -> TextClusterer:
+    """The unfitted estimator of a method in the table, with these arguments."""
+    check_choice("method", method, METHODS)
+    kind = resolve_name(METHODS[method].estimator)
+    return kind(method=method, **options) if kind is FineTuned else kind(**options)

@@ -1,6 +1,6 @@
 """The table of methods, which the trainer, estimators, plans, commands and colours all read.
 
-It imports no torch, so it names each function that needs torch as "module:name".
+It imports no torch, so it names each function and class that needs torch as "module:name".
 """
 
 from collections.abc import Callable, Mapping
@@ -35,7 +35,7 @@ class Method:
         laptop_settings: its further changes to the profiles that train one layer.
         own_settings: the settings that no other method's loss reads.
         rows: its ways to assign, its estimator's first. The default is k-means alone.
-        estimator: its class in `mist`.
+        estimator: its scikit-learn class.
     """
 
     name: str
@@ -47,7 +47,7 @@ class Method:
     laptop_settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     own_settings: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
-    estimator: str = "FineTuned"
+    estimator: str = "mist.estimators:FineTuned"
 
     def __post_init__(self) -> None:
         if not self.rows:
@@ -80,7 +80,7 @@ _TABLE = (
         loss="mist.objectives:clustering_loss",
         settings={"steps": 0},  # so it is where every trained method starts
         rows=(Row("kmeans", "Untrained", colour=7),),
-        estimator="EncoderKMeans",
+        estimator="mist.estimators:EncoderKMeans",
     ),
     Method(
         "sccl",
@@ -91,16 +91,18 @@ _TABLE = (
         settings={"beta": 10.0, "eta": 1.0, "views": "augmented+augmented"},
         laptop_settings={"encoder_lr": 1e-3, "centroid_lr": 1e-2, "head_lr": 1e-3},
         rows=(Row("sccl", "SCCL", colour=1, way="argmax"), Row("sccl-multi", "SCCL-Multi", 3)),
-        estimator="SCCL",
+        estimator="mist.estimators:SCCL",
     ),
     Method(
         "mist",
         loss="mist.objectives:mist_loss",
         own_settings=("lam", "weights"),
         rows=(Row("mist", "MIST", colour=0),),
-        estimator="MIST",
+        estimator="mist.estimators:MIST",
     ),
-    Method("auto", rows=(Row("auto", "auto", colour=2),), estimator="AutoCluster"),
+    Method(
+        "auto", rows=(Row("auto", "auto", colour=2),), estimator="mist.recipe.estimator:AutoCluster"
+    ),
 )
 METHODS = {method.name: method for method in _TABLE}
 ROWS = {row.name: row for method in _TABLE for row in method.rows}

@@ -1,6 +1,7 @@
 """The paper's two scores. Labels enter the package here and nowhere else."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import normalized_mutual_info_score
@@ -11,17 +12,13 @@ from mist.errors import InputError
 
 def accuracy(labels: ArrayLike, clusters: ArrayLike) -> float:
     """ACC: the share of rows that are right under the best one-to-one matching (Hungarian)."""
-    if np.shape(labels) != np.shape(clusters) or np.size(labels) == 0:
-        raise InputError(
-            f"Give one cluster for each label: got {np.size(clusters)} for {np.size(labels)}."
-        )
-    counts = contingency_matrix(labels, clusters)  # (classes, clusters)
+    counts = contingency_matrix(*_numbered(labels, clusters))  # (classes, clusters)
     return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum())
 
 
 def nmi(labels: ArrayLike, clusters: ArrayLike) -> float:
     """NMI: the mutual information of the two partitions over the mean of their entropies."""
-    return float(normalized_mutual_info_score(labels, clusters))
+    return float(normalized_mutual_info_score(*_numbered(labels, clusters)))
 
 
 def scores(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
@@ -30,3 +27,16 @@ def scores(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
         "acc": round(100 * accuracy(labels, clusters), 3),
         "nmi": round(100 * nmi(labels, clusters), 3),
     }
+
+
+def _numbered(labels: ArrayLike, clusters: ArrayLike) -> list[np.ndarray]:
+    """Both as whole numbers, whatever they were given as."""
+    if np.shape(labels) != np.shape(clusters) or np.size(labels) == 0:
+        raise InputError(
+            f"Give one cluster for each label: got {np.size(clusters)} for {np.size(labels)}."
+        )
+    both = [pd.factorize(np.asarray(values, object).ravel())[0] for values in (labels, clusters)]
+    for what, numbers in zip(("label", "cluster"), both, strict=True):
+        if len(missing := np.flatnonzero(numbers < 0)):
+            raise InputError(f"Row {missing[0]} has no {what}. Score only the rows that have one.")
+    return both

@@ -1,5 +1,6 @@
 """All that decides a training run. A profile is only a set of these values."""
 
+import os
 import re
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -9,6 +10,8 @@ from mist.methods import METHODS, PAIRS, Method
 
 PAPER_MODEL = "sentence-transformers/paraphrase-mpnet-base-v2"
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MOST_CHARACTERS = 10_000  # of a text. A tokenizer would split all of it before it cuts.
 AUGMENTERS = {
     "bert": "google-bert/bert-base-uncased",
     "roberta": "FacebookAI/roberta-base",
@@ -48,6 +51,7 @@ class Settings:
     views: str = VIEWS[0]
     restarts: int = 10  # of k-means
     score_every: int = 50
+    prompt: str | None = None  # put before every text; None is the model's default, if it has one
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, (name for name, m in METHODS.items() if m.loss))
@@ -55,6 +59,12 @@ class Settings:
         check_choice("backend", self.backend, ("fast", "nlpaug", "authors"))
         check_choice("views", self.views, VIEWS)
         parse_augmenter(self.augmenter)
+        if not isinstance(self.model, str | os.PathLike):
+            raise InputError(f"The setting model is a name or a folder, not {self.model!r:.60}.")
+        if self.dropout not in (True, False):
+            raise InputError(f"dropout must be True or False, not {self.dropout!r}.")
+        if not isinstance(self.prompt, str | None):
+            raise InputError(f'prompt must be a text, such as "query: ", not {self.prompt!r}.')
 
         self._count("max_tokens", least=3)
         self._count("batch_size", least=2)
@@ -120,7 +130,7 @@ PROFILES: dict[str, dict[str, Any]] = {
     | {"max_rows": 200, "batch_size": 16, "steps": 4, "restarts": 1, "score_every": 2},
 }
 # All that matters where nothing trains. No other setting belongs in such a run's name.
-UNTRAINED = ("model", "layers", "norm", "holdout", "max_rows", "restarts")
+UNTRAINED = ("model", "prompt", "layers", "norm", "holdout", "max_rows", "restarts")
 
 
 def settings_for(

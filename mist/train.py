@@ -1,17 +1,21 @@
 """One trainer for every method, under every profile. It never sees a label."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
 from mist import objectives
 from mist.assign import kmeans
 from mist.encoder import Encoder, View
-from mist.errors import CollapseError, InputError
+from mist.errors import CollapseError, CollapseWarning, InputError
+from mist.fast.kmeans import best_start
 from mist.fast.packing import Packed
 from mist.methods import METHODS, Method
 from mist.runtime.devices import PRECISIONS, choose_precision, explain_memory
@@ -53,6 +57,7 @@ class Trainer(nn.Module):
         method = method or METHODS[settings.method]
         self.encoder = encoder
         self.device = encoder.device
+        self.on_gpu = self.device.type != "cpu"
         self.originals = texts[0]
         self.views = [texts[view] for view in method.views(settings)]
         self.loss = _function(method.loss)
@@ -85,7 +90,7 @@ class Trainer(nn.Module):
             scale = self.settings.norm / float(np.linalg.norm(vectors, axis=1).mean())
             self.encoder.scale.fill_(scale)
             vectors = vectors * scale
-        fitted = kmeans(vectors, self.n_clusters, self.seed, self.settings.restarts)
+        fitted = self._kmeans(vectors)
         self.centroids.data.copy_(torch.from_numpy(fitted.cluster_centers_))
         return Clustering(vectors, fitted.cluster_centers_, fitted.labels_, fitted.labels_)
 
@@ -145,9 +150,19 @@ class Trainer(nn.Module):
         """Encode all the originals, and assign them by k-means and by the largest q."""
         vectors = self.encoder.vectors(self.originals)
         self._check_finite(torch.from_numpy(vectors))
-        fitted = kmeans(vectors, self.n_clusters, self.seed, self.settings.restarts)
+        if self.steps_done == self.settings.steps > 0:
+            _check_spread(vectors)
+        fitted = self._kmeans(vectors)
         q = objectives.soft_assignment(torch.from_numpy(vectors), self.centroids.detach().cpu())
         return Clustering(vectors, fitted.cluster_centers_, fitted.labels_, q.argmax(1).numpy())
+
+    def _kmeans(self, vectors: np.ndarray) -> KMeans:
+        """A GPU tries the starts, and scikit-learn finishes the best of them."""
+        k, restarts = self.n_clusters, self.settings.restarts
+        if not self.on_gpu:
+            return kmeans(vectors, k, self.seed, restarts)
+        best, _ = best_start(torch.from_numpy(vectors).to(self.device), k, self.seed, restarts)
+        return kmeans(vectors, k, self.seed, 1, best.cpu().numpy())
 
     def _check_finite(self, values: Tensor) -> None:
         if not values.isfinite().all():
@@ -159,3 +174,15 @@ class Trainer(nn.Module):
 
 def _function(named: Any) -> Callable[..., Any]:
     return resolve_name(named) if isinstance(named, str) else named
+
+
+def _check_spread(vectors: np.ndarray) -> None:
+    """k-means finds clusters even among vectors that differ only by rounding."""
+    mean_cosine = np.square(normalize(vectors).mean(0)).sum()
+    if mean_cosine > 0.999:
+        warnings.warn(
+            f"Training collapsed: the texts' vectors have a mean cosine of {mean_cosine:.4f}, so "
+            "their clusters mean little. Lower encoder_lr.",
+            CollapseWarning,
+            stacklevel=3,
+        )

@@ -91,3 +91,20 @@ def sample():
     from mist.datasets import load_dataset
 
     return load_dataset("sample")
+
+
+@pytest.fixture
+def estimator(tiny, monkeypatch):
+    """Estimators on a tiny encoder, whose augmenter only drops a text's first word."""
+    import mist
+    from mist import estimators
+
+    monkeypatch.setattr(
+        estimators, "augment", lambda texts, *_: [t.split(" ", 1)[-1] for t in texts]
+    )
+
+    def make(name, n_clusters=3, **options):
+        options |= {"profile": "smoke"} if name in ("MIST", "SCCL", "FineTuned") else {}
+        return getattr(mist, name)(n_clusters, **{"model": tiny(), "device": "cpu"} | options)
+
+    return make

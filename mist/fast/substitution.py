@@ -16,6 +16,7 @@ from mist.runtime.devices import choose_device
 from mist.runtime.loading import local_first
 from mist.runtime.progress import quiet_loading
 from mist.runtime.storage import fingerprint
+from mist.settings import MOST_CHARACTERS
 
 # nlpaug's rule: of the 100 likeliest tokens draw 10 without replacement, then take one of those.
 LIKELIEST, DRAWN, MOST_WORDS = 100, 10, 10
@@ -54,7 +55,10 @@ class FastSubstituter:
         """Token ids with a mask in place of each chosen word, and those words' spans."""
         lead = int(self.marks_starts)
         found = self.tokenizer(
-            " " * lead + text, truncation=True, max_length=500, split_special_tokens=True
+            " " * lead + text[:MOST_CHARACTERS],
+            truncation=True,
+            max_length=500,
+            split_special_tokens=True,
         )
         words = [list(run) for _, run in groupby(range(len(found.input_ids)), found.token_to_word)]
         spans = {}

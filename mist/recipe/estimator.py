@@ -14,23 +14,25 @@ class AutoCluster(TextClusterer):
 
     Args:
         n_clusters: a number, or "auto" to choose one without labels.
-        model: a sentence-transformers name or folder. None is all-MiniLM-L6-v2.
+        model: a SentenceTransformer, or its name or folder. None is all-MiniLM-L6-v2.
+        prompt: put before each text, such as e5's "query: ". None is the model's default.
         device: where the texts are embedded: "auto", "cpu", "cuda" or "mps".
         random_state: the seed.
 
     After `fit`, `choice_` says which final step was taken, with the figures that decided it.
     """
 
-    def _fit(self, texts: list[str], seed: int) -> tuple[np.ndarray, np.ndarray]:
-        vectors = self._encode(texts)
+    def _fit(
+        self, texts: list[str], vectors: np.ndarray, seed: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         k = choose_k(vectors, seed) if self.n_clusters == "auto" else int(self.n_clusters)
         self._fitted, clusters = recipe.fit(texts, vectors, k, seed)
         self.choice_ = self._fitted.choice
         self.cluster_centers_ = centres_of(vectors, clusters, k)
         return vectors, clusters
 
-    def _assign(self, texts: list[str]) -> np.ndarray:
-        return self._fitted.predict(texts, self._encode(texts))
+    def _assign(self, texts: list[str], vectors: np.ndarray) -> np.ndarray:
+        return self._fitted.predict(texts, vectors)
 
     def _state(self) -> dict[str, np.ndarray]:
         return self._fitted.arrays()

@@ -10,25 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import mist
-from mist import base, estimators, saving
+from mist import base, saving
 from mist.errors import CollapseWarning, InputError
 from mist.metrics import accuracy
 
 NAMES = ["MIST", "SCCL", "EncoderKMeans", "AutoCluster"]
-
-
-@pytest.fixture
-def make(tiny, monkeypatch):
-    """Estimators on a tiny encoder, whose augmenter only drops a text's first word."""
-    monkeypatch.setattr(
-        estimators, "augment", lambda texts, *_: [t.split(" ", 1)[-1] for t in texts]
-    )
-
-    def make(name, n_clusters=3, **options):
-        options |= {"profile": "smoke"} if name in ("MIST", "SCCL") else {}
-        return getattr(mist, name)(n_clusters, **{"model": tiny(), "device": "cpu"} | options)
-
-    return make
 
 
 @pytest.fixture
@@ -37,8 +23,8 @@ def texts(sample):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_scikit_learns_manners(make, name, texts):
-    model = make(name)
+def test_scikit_learns_manners(estimator, name, texts):
+    model = estimator(name)
     with pytest.raises(NotFittedError):
         model.predict(texts)
     labels = model.fit_predict(texts)
@@ -60,9 +46,9 @@ def test_scikit_learns_manners(make, name, texts):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_loaded_model_predicts_the_same(make, name, texts, sample, tmp_path):
-    model, new = make(name, np.int64(3)).fit(texts), sample.texts[40:90]
-    make(name, 2).fit(texts).save(tmp_path)
+def test_a_loaded_model_predicts_the_same(estimator, name, texts, sample, tmp_path):
+    model, new = estimator(name, np.int64(3)).fit(texts), sample.texts[40:90]
+    estimator(name, 2).fit(texts).save(tmp_path)
     model.save(tmp_path)
     assert sorted(file.suffix for file in tmp_path.iterdir()) == [".json", ".safetensors"]
     loaded = mist.load(tmp_path, "cpu")
@@ -72,20 +58,20 @@ def test_a_loaded_model_predicts_the_same(make, name, texts, sample, tmp_path):
     pd.testing.assert_frame_equal(loaded.clusters_, model.clusters_)
 
 
-def test_training_changes_the_vectors_and_covers_rows_past_its_sample(make, texts):
-    before, after = (make("MIST", steps=steps, max_train=20).fit(texts) for steps in (0, 4))
+def test_training_changes_the_vectors_and_covers_rows_past_its_sample(estimator, texts):
+    before, after = (estimator("MIST", steps=steps, max_train=20).fit(texts) for steps in (0, 4))
     assert len(after.history_) == 4
     assert (np.abs(before.embedding_ - after.embedding_).max(1) > 1e-4).all()
     assert np.array_equal(after.predict(texts), after.labels_)
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_blanks_duplicates_and_long_texts(make, name, texts):
+def test_blanks_duplicates_and_long_texts(estimator, name, texts):
     rows = pd.Series(
         ["", texts[0], None, *texts[:4], np.nan, " \t", "bin " * 200, 7, "cut \ud83d"], dtype=object
     )
     with pytest.warns(UserWarning) as warned:
-        model = make(name, 2).fit(rows)
+        model = estimator(name, 2).fit(rows)
     assert np.flatnonzero(model.labels_ < 0).tolist() == [0, 2, 7, 8]
     assert model.labels_[1] == model.labels_[3]
     assert (model.n_blank_, model.n_truncated_) == (4, 1)
@@ -98,21 +84,23 @@ def test_blanks_duplicates_and_long_texts(make, name, texts):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("n", [2, 5])
-def test_a_handful_of_texts_with_k_unknown(make, name, n, texts):
-    model = make(name, "auto").fit(texts[:n])
+def test_a_handful_of_texts_with_k_unknown(estimator, name, n, texts):
+    model = estimator(name, "auto").fit(texts[:n])
     assert 2 <= model.n_clusters_ <= n
     assert len(model.labels_) == n
 
 
-def test_empty_clusters_are_reported(make):
+def test_empty_clusters_are_reported(estimator):
     with pytest.warns(CollapseWarning, match="1 of 3 clusters are empty"):
-        make("MIST", steps=0).fit(["bin", "BIN", "bus"])  # The model is uncased.
+        estimator("MIST", steps=0).fit(["bin", "BIN", "bus"])  # The model is uncased.
 
 
 @pytest.mark.parametrize(
     ("options", "rows", "message"),
     [
         ({}, "one text", "list of texts"),
+        ({}, {1: "a", 2: "b"}, r"list\(d.values\(\)\)"),
+        ({"model": np.eye(3)}, list("abc"), "embeddings="),
         ({}, [["a", "b"], ["c", "d"]], "Row 0 is a list"),
         ({}, np.array([["a", "b"], ["c", "d"]]), "one column"),
         ({}, ["", None], "at least 2 distinct"),
@@ -134,8 +122,10 @@ def test_bad_input_is_refused_before_a_model_loads(monkeypatch, options, rows, m
         mist.MIST(**options).fit(rows)
 
 
-def test_saving_harms_nothing_and_loading_names_what_is_wrong(make, texts, tmp_path, monkeypatch):
-    model = make("EncoderKMeans").fit(texts)
+def test_saving_harms_nothing_and_loading_names_what_is_wrong(
+    estimator, texts, tmp_path, monkeypatch
+):
+    model = estimator("EncoderKMeans").fit(texts)
     (tmp_path / "model.json").write_text('{"mine": true}')
     with pytest.raises(InputError, match="holds other files"):
         model.save(tmp_path)

@@ -1,0 +1,109 @@
+"""Load any sentence-transformers model, and learn how it reads texts."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from mist.errors import InputError
+from mist.fast.transformer import supported
+from mist.runtime.devices import choose_device
+from mist.runtime.loading import local_first
+from mist.settings import MOST_CHARACTERS
+
+
+class Reading(NamedTuple):
+    """What an encoder makes of N texts."""
+
+    limit: int  # of tokens
+    cut: np.ndarray  # (N,): whether a text is longer
+    unreadable: np.ndarray  # (N,): whether unknown tokens stand for over a third of it
+    alike: bool  # whether all the texts give the same tokens
+
+
+def load_model(name: Any, device: str = "auto", prompt: str | None = None) -> Any:
+    """A SentenceTransformer from huggingface.co or a folder: safetensors only, no remote code.
+
+    One that is loaded already is copied. `prompt` takes the place of the model's default prompt.
+    """
+    chosen = str(choose_device(device))
+    from sentence_transformers import SentenceTransformer
+
+    def load(**where: Any) -> Any:
+        options = {"use_safetensors": True, "dtype": torch.float32}
+        return SentenceTransformer(str(name), device=chosen, model_kwargs=options, **where)
+
+    if isinstance(name, SentenceTransformer):
+        model = copy.deepcopy(name).to(chosen, torch.float32).eval()
+    else:
+        try:
+            model = local_first(load, _tokenizer)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Could not load the model {name!r}: {str(error).splitlines()[0]} Check the name "
+                "and the network, or give a folder that holds the model with safetensors weights."
+            ) from error
+    if prompt is not None:
+        model.prompts, model.default_prompt_name = {"given": prompt}, "given"
+    return model
+
+
+def prompt_of(model: Any) -> str:
+    """What is put before each text that this model reads."""
+    return model.prompts.get(model.default_prompt_name) or ""
+
+
+def is_plain(model: Any) -> bool:
+    """Whether a model's sentence vector is the mean of all its token vectors, as the paper's is."""
+    kinds = [type(module).__name__ for module in model]
+    if kinds[1:] not in (["Pooling"], ["Pooling", "Normalize"]):
+        return False
+    return model[1].pooling_mode == "mean" and (model[1].include_prompt or not prompt_of(model))
+
+
+def is_packed(model: Any) -> bool:
+    """Whether `Encoder` gives this model's own sentence vectors."""
+    return is_plain(model) and supported(model[0].auto_model.config)
+
+
+def is_static(model: Any) -> bool:
+    return not hasattr(model[0], "auto_model")
+
+
+def _tokenizer(model: Any) -> Any:
+    if not is_static(model):
+        return model.tokenizer
+    from transformers import PreTrainedTokenizerFast
+
+    unknown = getattr(model.tokenizer.model, "unk_token", None)
+    return PreTrainedTokenizerFast(tokenizer_object=model.tokenizer, unk_token=unknown)
+
+
+def in_parts(texts: Sequence[str], prompt: str = "") -> Iterator[list[str]]:
+    """The texts as a tokenizer gets them, a few thousand at a time."""
+    for start in range(0, len(texts), 4096):
+        yield [prompt + text[:MOST_CHARACTERS] for text in texts[start : start + 4096]]
+
+
+def read(model: Any, texts: Sequence[str], limit: int) -> Reading:
+    """Tokenize the texts, to learn which the model will not see whole."""
+    tokenizer, prompt = _tokenizer(model), prompt_of(model)
+    unknown = tokenizer.unk_token_id
+    cut, unreadable = [], []
+    different: set[tuple[int, ...]] = set()
+    for part in in_parts(texts, prompt):
+        found = tokenizer(part, truncation=True, max_length=limit + 1, return_offsets_mapping=True)
+        for text, ids, spans in zip(part, found.input_ids, found.offset_mapping, strict=True):
+            cut.append(len(ids) > limit or len(text) - len(prompt) == MOST_CHARACTERS)
+            unreadable.append(unknown in ids and _share(unknown, ids, spans, len(prompt)) > 1 / 3)
+            if len(different) < 2:
+                different.add(tuple(ids[:limit]))
+    return Reading(limit, np.array(cut, bool), np.array(unreadable, bool), len(different) < 2)
+
+
+def _share(token: int, ids: list[int], spans: list[tuple[int, int]], first: int) -> float:
+    """The share of a text's characters, from the `first` on, that this token stands for."""
+    sizes = np.diff(np.maximum(spans, first)).ravel()
+    return sizes[np.equal(ids, token)].sum() / max(sizes.sum(), 1)
