@@ -3,21 +3,23 @@
 An interval covers the luck of the seeds on the datasets at hand. It says nothing of other datasets.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import inf, nan, sqrt
-from statistics import fmean, variance
+from statistics import fmean
+from typing import Any
 
 import pandas as pd
 from scipy import stats
 
 from mist.errors import InputError, check_count
+from mist.experiments.rounding import fixed
 
 ALPHA = 0.05  # how often an interval may miss the true lead
 SUPPORTED, NOT_SEEN, INCONCLUSIVE = "supported", "not seen", "inconclusive"
 
-Scores = pd.Series | Sequence[float]  # indexed by seed; a list counts its seeds from 0
+Scores = pd.Series | Mapping[Any, float] | Sequence[float]  # by seed; a list's seeds count from 0
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,13 @@ class Effect:
         return NOT_SEEN if self.high < 0 else INCONCLUSIVE
 
     def __str__(self) -> str:
-        if not self.seeds:
-            return "no runs"
-        if self.high - self.low == inf:
-            return f"{self.mean:+.1f} ({'one seed' if self.seeds == 1 else 'too few seeds'})"
-        return f"{self.mean:+.1f} ({self.low:+.1f} to {self.high:+.1f})"
+        mean, low, high = (fixed(value, sign=True) for value in (self.mean, self.low, self.high))
+        if self.high - self.low < inf:
+            return f"{mean} ({low} to {high})"
+        return {0: "no runs", 1: f"{mean} (one seed)"}.get(self.seeds, f"{mean} (too few seeds)")
+
+
+NO_RUNS = Effect(nan, -inf, inf, 0)
 
 
 def effect(a: Scores, b: Scores, comparisons: int = 1) -> Effect:
@@ -52,57 +56,71 @@ def effect(a: Scores, b: Scores, comparisons: int = 1) -> Effect:
     each is widened so that all hold at once (Bonferroni).
     """
     check_count("comparisons", comparisons, 1)
-    tail = ALPHA / 2 / comparisons
-    return _interval(a, b, tail, tail)
+    lead = _Lead(a, b)
+    margin = lead.margin(ALPHA / 2 / comparisons)
+    if not lead.seeds:
+        return NO_RUNS
+    return Effect(lead.mean, lead.mean - margin, lead.mean + margin, lead.seeds)
 
 
-def at_least(count: int, pairs: Sequence[tuple[Scores, Scores]]) -> Effect:
-    """The lead that `count` of the pairs reach, which is their `count`-th largest.
+def at_least(count: int, cases: Sequence[Sequence[Scores]]) -> Effect:
+    """The lead that `count` of the cases reach. A case is a method's scores and then its rivals'.
 
-    It is above zero exactly when the first method leads in that many pairs, so it tests a claim
-    about most datasets, every dataset or every rival. This is a partial conjunction test.
+    The lead in a case is that over its best rival. The result is above zero just when the method
+    is ahead in `count` cases, so it tests "on most datasets" and "on every dataset". The interval
+    inverts the partial conjunction test of Benjamini and Heller (2008), with Simes' correction.
     """
-    n = len(pairs)
-    # The two ends are at risk in different cases, so each may spend nearly all of ALPHA. It shares
-    # that among the pairs of which a single one, by luck, could carry it past the true lead.
-    risk = ALPHA * n / (n + 1)
-    each = [_interval(a, b, risk / (n - count + 1), risk / count) for a, b in pairs]
-    seeds = min(found.seeds for found in each)
+    leads = [[_Lead(first, rival) for rival in rivals] for first, *rivals in cases]
+    seeds = min((lead.seeds for case in leads for lead in case), default=0)
     if not seeds:
-        return Effect(nan, -inf, inf, 0)
-    mean = sorted(found.mean for found in each)[-count]
-    low = sorted(found.low for found in each)[-count]
-    high = sorted(found.high for found in each)[-count]
+        return NO_RUNS
+
+    def lows(tail: float) -> list[float]:
+        ends = [min(lead.mean - lead.margin(tail) for lead in case) for case in leads]
+        return sorted(ends, reverse=True)
+
+    def highs(tail: float) -> list[float]:
+        ends = [min(lead.mean + lead.margin(tail / len(case)) for lead in case) for case in leads]
+        return sorted(ends)
+
+    # With several cases, the two ends are at risk in different situations, so each may take
+    # nearly all of ALPHA. With one case, each takes half.
+    risk = ALPHA * len(cases) / (len(cases) + 1)
+    rest = len(cases) - count + 1  # so many cases without a lead would rule the claim out
+    low = max(lows(risk * (j + 1) / rest)[count - 1 + j] for j in range(rest))
+    high = min(highs(risk * (j + 1) / count)[rest - 1 + j] for j in range(count))
+    mean = sorted(min(lead.mean for lead in case) for case in leads)[-count]
     return Effect(mean, low, high, seeds)
 
 
-def _interval(a: Scores, b: Scores, low_tail: float, high_tail: float) -> Effect:
-    first, second = _by_seed(a), _by_seed(b)
-    seeds = min(len(first), len(second))
-    if not seeds:
-        return Effect(nan, -inf, inf, 0)
-    shared = first.keys() & second.keys()
-    if len(shared) == seeds:
-        samples = [[first[seed] - second[seed] for seed in shared]]
-    else:
-        samples = [list(first.values()), [-score for score in second.values()]]
-    mean = round(sum(map(fmean, samples)), 9)  # Rounding errors must not break a tie.
-    low = mean - _margin(samples, low_tail)
-    return Effect(mean, low, mean + _margin(samples, high_tail), seeds)
+class _Lead:
+    """A difference of means, with its standard error and degrees of freedom."""
+
+    def __init__(self, a: Scores, b: Scores) -> None:
+        first, second = _by_seed(a), _by_seed(b)
+        self.seeds = min(len(first), len(second))
+        shared = first.keys() & second.keys()
+        if len(shared) == self.seeds:
+            samples = [[first[seed] - second[seed] for seed in shared]]
+        else:
+            samples = [list(first.values()), [-score for score in second.values()]]
+        # Rounding errors must not break a tie.
+        self.mean = round(sum(map(fmean, samples)), 9) if self.seeds else nan
+        self.parts = [(_squared_error(s), len(s) - 1) for s in samples if self.seeds > 1]
+        self.error = sqrt(sum(square for square, _ in self.parts))
+
+    def margin(self, tail: float) -> float:
+        """How far the mean errs to one side, with the chance `tail`."""
+        if self.error < 1e-9:
+            # Scores are counts, so equal methods can repeat one lead: 1 time in 4 a seed, at most.
+            return 0 if 0.25**self.seeds <= tail else inf
+        freedom = self.error**4 / sum(square**2 / n for square, n in self.parts)
+        return self.error * _student(tail, round(freedom, 9))
 
 
-def _margin(samples: list[list[float]], tail: float) -> float:
-    """How far the sum of the samples' means errs to one side, with the chance `tail`."""
-    seeds = min(map(len, samples))
-    if seeds == 1:
-        return inf
-    squares = {i: variance(sample) / len(sample) for i, sample in enumerate(samples)}
-    error = sqrt(sum(squares.values()))
-    if error < 1e-9:
-        # Scores are counts, so equal methods can repeat one lead: 1 time in 4 a seed, at most.
-        return 0 if 0.25**seeds <= tail else inf
-    freedom = error**4 / sum(square**2 / (len(samples[i]) - 1) for i, square in squares.items())
-    return error * _student(tail, round(freedom, 9))
+def _squared_error(sample: list[float]) -> float:
+    mean, n = fmean(sample), len(sample)
+    return sum((value - mean) ** 2 for value in sample) / (n - 1) / n
 
 
 @cache
@@ -110,8 +128,8 @@ def _student(tail: float, freedom: float) -> float:
     return float(stats.t.isf(tail, freedom))
 
 
-def _by_seed(scores: Scores) -> dict[int, float]:
-    series = scores if isinstance(scores, pd.Series) else pd.Series(scores)
-    if not series.index.is_unique:
+def _by_seed(scores: Scores) -> dict[Any, float]:
+    if isinstance(scores, pd.Series) and not scores.index.is_unique:
         raise InputError("A seed has several scores. Pick one dataset, or take each seed's mean.")
-    return {seed: float(score) for seed, score in series.items() if pd.notna(score)}
+    pairs = scores.items() if isinstance(scores, pd.Series | Mapping) else enumerate(scores)
+    return {seed: float(score) for seed, score in pairs if pd.notna(score)}

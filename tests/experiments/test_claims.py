@@ -1,94 +1,189 @@
-"""The verdicts' rule, on worked examples and on made-up records whose answer is known."""
+"""The claims' tests, on simulated seeds and on made-up records whose answer is known."""
 
-from dataclasses import asdict
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from mist.experiments.texts.plans import plans
-from mist.experiments.texts.verdicts import NEEDS, Score, combine, judge, mean_of, verdicts, versus
+from mist.categorical.datasets import PUBLISHED_KL
+from mist.experiments import results
+from mist.experiments.claims import CONTEXT, MIST, judge
+from mist.experiments.leads import Lead
+from mist.experiments.records import unpack
+from mist.experiments.tables import as_published
+from mist.experiments.tables import evidence as tables
+from mist.experiments.tables.scoring import BOTH, ONE_HOT, with_tsne
+from mist.experiments.texts import evidence as texts
+from mist.experiments.texts.plans import Variant, plans
+from mist.experiments.texts.runs import Run
 
-SHORT = ("stackoverflow", "tweet", "googlenews-t")
+TESTS = {claim.key: claim.test for claim in (*MIST, *CONTEXT)}
+RIVALS = {"b1": 3, "d3": 2, "e": 8, "i": 18}  # every other claim has one
+SHAPES = {
+    (test.on, len(test.datasets) ** (test.on != "mean"), len(test.metrics), RIVALS.get(key, 1)): key
+    for key, test in reversed(TESTS.items())
+    if isinstance(test, Lead)
+}
 
 
-def test_a_difference_within_the_larger_spread_is_no_win():
-    assert versus(Score(80, 0.5), Score(78.5, 2)) == 0
-    assert versus(Score(80, 0.5), Score(78.5, 1)) == 1
-    assert versus(Score(80, 0.5), Score(70, 1), Score(80.2, 1)) == 0
-    assert versus(Score(80, 0.5), Score(70, 1), Score(82, 1)) == -1
-    assert mean_of([Score(70, 3), Score(80, 4)]) == (75, 2.5)
+def verdicts_by_luck(key, gap, seeds):
+    """A claim's verdicts where every score has a standard deviation of 1, and pairing is no help."""
+    rng = np.random.default_rng(0)
+    test = replace(TESTS[key], first="ours", rivals="rival.*", allowance=0)
+    if test.on == "mean":  # More datasets would only shrink the noise.
+        test = replace(test, datasets=test.datasets[:1])
+    means = {"ours": gap} | {f"rival {i}": 0 for i in range(RIVALS.get(key, 1))}
+    places = [(dataset, metric) for dataset in test.datasets for metric in test.metrics]
+    found = []
+    for _ in range(50 if key == "i" else 200):
+        evidence = {
+            name: {place: dict(enumerate(rng.normal(mean, 1, seeds).tolist())) for place in places}
+            for name, mean in means.items()
+        }
+        found.append(test(evidence)[0].verdict)
+    return np.array(found)
+
+
+@pytest.mark.parametrize("key", SHAPES.values())
+def test_the_rule_seldom_invents_a_verdict_and_finds_a_large_lead(key):
+    """`pytest -s` prints the rates."""
+    invented = {n: np.mean(verdicts_by_luck(key, 0, n) != "inconclusive") for n in (5, 3)}
+    found = {n: np.mean(verdicts_by_luck(key, 3, n) == "supported") for n in (5, 3)}
+    print(f"({key}) by seeds: equal methods decided {invented}, a lead of 3 found {found}")
+    assert max(invented.values()) <= 0.1
+    if key == "i":  # To lead 18 rivals at once, five seeds need a gap of four.
+        found[5] = np.mean(verdicts_by_luck(key, 4, 5) == "supported")
+    assert found[5] >= 0.8
+
+
+@pytest.fixture
+def invent(monkeypatch):
+    """Give runs records whose ACC is 50 plus `lead` of their settings, with some noise."""
+
+    def invent(lead, seeds=5, lacks=lambda settings: False):
+        rng = np.random.default_rng(0)
+
+        def load(run):
+            s = run.settings
+            if run.seed >= seeds or lacks(s):
+                return None
+            score = dict.fromkeys(("acc", "nmi"), 50 + run.seed + lead(s) + rng.normal(0, 0.1))
+            return {
+                "inputs": {"dataset": run.dataset, "seed": run.seed},
+                "settings": vars(s),
+                "n_clusters": 2,
+                "training_seconds": 60,
+                "curve": [{"step": 1, "kmeans": score, "argmax": score}],
+                "empty_clusters": {"kmeans": 0, "argmax": 0},
+            }
+
+        monkeypatch.setattr(Run, "load", load)
+        return texts.ours("laptop")
+
+    return invent
+
+
+def as_the_paper_says(s):
+    worse = s.method != "mist" or not s.beta or s.augmenter != "bert20" or "original" not in s.views
+    return {"adaptive": 0, 0: -12, 0.5: -6, 1: -6}[s.lam] + 10 * min(s.eta, 2) - 20 * worse
+
+
+def others_than(verdict, evidence):
+    found = judge(MIST, evidence).verdict
+    return found[found != verdict].to_dict()
+
+
+def test_the_claims_are_supported_in_the_papers_world_and_not_seen_in_its_opposite(invent):
+    # The plan may ask for only one seed of η = 3 and 4.
+    assert others_than("supported", invent(as_the_paper_says)).keys() <= {"d3"}
+    assert others_than("not seen", invent(lambda s: -as_the_paper_says(s))).keys() == {"d3", "j"}
+
+
+def test_one_seed_decides_nothing(invent):
+    evidence = invent(as_the_paper_says, seeds=1, lacks=lambda s: s.augmenter == "roberta30")
+    assert others_than("inconclusive", evidence) == {"e": "not run", "i": "not run"}
+
+
+def test_a_further_sccl_in_the_main_plan_becomes_a_rival(invent, monkeypatch):
+    planned = plans("laptop")
+    fair = Variant("Fair SCCL", "sccl", {"head_lr": 0.5})
+    planned["main"] = replace(planned["main"], variants=(*planned["main"].variants, fair))
+    for module in (texts, results):
+        monkeypatch.setattr(module, "plans", lambda *args, **options: planned)
+    evidence = invent(lambda s: as_the_paper_says(s) + 40 * (s.head_lr == 0.5))
+    found = judge(MIST, evidence).verdict
+    assert list(found[["a1", "a2", "a3", "i"]]) == [
+        "supported",
+        "not seen",
+        "not seen",
+        "supported",
+    ]
 
 
 @pytest.mark.parametrize(
-    ("outcomes", "every", "verdict"),
-    [
-        ([1, 1, 1, -1], False, "holds"),
-        ([1, 1, 1, -1], True, "holds in part"),
-        ([1, 1, 0, 0], False, "holds in part"),
-        ([1, 1, -1, -1], False, "does not hold"),
-        ([0, 0, 0, -1], True, "does not hold"),
-        ([0, 0], False, "cannot tell"),
-    ],
+    ("sccl", "verdict"),
+    [([70, 80], "supported"), ([100, 200], "not seen"), ([70, 200], "inconclusive")],
 )
-def test_outcomes_become_a_verdict(outcomes, every, verdict):
-    assert judge(outcomes, every) == verdict
+def test_cost_is_judged_by_every_pair_of_runs_on_like_machines(sccl, verdict):
+    like = [(0, "A"), (1, "A")]
+    evidence = {
+        "MIST": {("tweet", "seconds"): {**dict.fromkeys(like, 60), (2, "A"): 1}},
+        "SCCL": {("tweet", "seconds"): {**dict(zip(like, sccl, strict=True)), (2, "B"): 999}},
+    }
+    assert TESTS["j"](evidence)[0].verdict == verdict
 
 
-def test_parts_combine():
-    assert combine("holds", "holds") == "holds"
-    assert combine("holds", "does not hold") == "holds in part"
-    assert combine("cannot tell", "does not hold") == "does not hold"
+@pytest.mark.parametrize(
+    ("hits", "verdict"), [(9, "supported"), (8, "inconclusive"), (1, "not seen")]
+)
+def test_four_clusters_need_a_sure_majority_of_the_seeds(hits, verdict):
+    """Nine heads in ten tosses have a two-sided chance of 2%, and eight of 11%."""
+    evidence = {"k = 4": {("flags", "elbow"): {seed: seed < hits for seed in range(10)}}}
+    assert TESTS["7a"](evidence)[0].verdict == verdict
 
 
-def invent(effect):
-    """A record for every run, whose ACC is 50, plus its seed, plus `effect` of its settings."""
-    for plan in {plan for needs in NEEDS.values() for plan in needs}:
-        for _, dataset, run in plans("laptop")[plan].runs("laptop"):
-            score = {"acc": 50 + run.seed + effect(run.settings, dataset), "nmi": 50}
-            record = {
-                "format": 1,
-                "inputs": run.inputs,
-                "settings": asdict(run.settings),
-                "n_clusters": 2,
-                "curve": [{"step": 1, "kmeans": score, "argmax": score}],
-                "empty_clusters": {"kmeans": 0, "argmax": 0},
-                "lam": {"0" if dataset in SHORT else "0.2": 10},
-            }
-            run.store(record)
+@pytest.mark.parametrize(
+    ("off", "verdict"), [(1.1, "supported"), (0.5, "not seen"), (2, "not seen")]
+)
+def test_the_errors_must_recur_at_every_size(off, verdict):
+    ours = PUBLISHED_KL | {7: off * PUBLISHED_KL[7]}
+    evidence = {
+        f"size {size}": {("zoo", "kl"): {0: kl - 0.01, 1: kl, 2: kl + 0.01}}
+        for size, kl in ours.items()
+    }
+    assert TESTS["6"](evidence)[0].verdict == verdict
 
 
-def as_the_paper_says(s, dataset):
-    lam = {"adaptive": 0, 0: -12, 0.5: -6, 1: -6}[s.lam] * (dataset not in SHORT)
-    worse = (
-        s.method != "mist" or s.beta == 0 or s.augmenter != "bert20" or "original" not in s.views
-    )
-    return lam + 10 * min(s.eta, 2) - 20 * worse
+def test_without_records_no_claim_of_the_second_paper_has_a_verdict():
+    assert set(judge(CONTEXT, tables.read(as_published=True)).verdict) == {"not run"}
 
 
-def test_every_claim_holds_in_a_world_as_the_paper_describes_it():
-    invent(as_the_paper_says)
-    assert set(verdicts().verdict) == {"holds"}
+def test_the_published_leads_are_those_of_the_papers_tables():
+    found = judge(MIST, texts.theirs())
+    assert "14 of 16" in found.measured["a1"]  # Table 1: behind only on Biomedical
+    assert found.effect["d1"].mean == pytest.approx((623.64 - 468.67) / 8)  # Table 3's sums
+    assert found.effect["i"].seeds == found.effect["e"].seeds == 1
 
 
-def test_no_claim_holds_in_the_opposite_world():
-    invent(lambda s, dataset: -as_the_paper_says(s, dataset))
-    found = verdicts().verdict
-    assert set(found) == {"does not hold"}
+def test_the_committed_records_give_every_claim_a_verdict(committed):
+    sources = [(MIST, texts.ours("laptop")), (CONTEXT, tables.read(True))]
+    for claims, evidence in [*sources, (CONTEXT, tables.read(False))]:
+        assert "not run" not in set(judge(claims, evidence).verdict)
+    table = results.collect("main", seeds=1, train=False).table
+    runs = table[table.method == "mist"].set_index("dataset").record
+    steps_at_zero = runs.map(lambda record: record["lam"].get("0", 0) / sum(record["lam"].values()))
+    assert set(runs.index[steps_at_zero < 0.5]) == set(texts.LONG)
 
 
-def test_a_loss_to_one_rival_does_not_hide_the_wins_against_another():
-    invent(lambda s, dataset: {"kmeans": -9, "mist": 0, "sccl": 9 * (dataset == "tweet")}[s.method])
-    found = verdicts().loc["a"]
-    assert found.verdict == "does not hold"
-    assert found.measured.startswith("Won 0, tied 7, lost 1 (Tweet).")
-    assert "Untrained alone: won 8, tied 0, lost 0." in found.measured
-    assert "SCCL-Multi alone: won 0, tied 7, lost 1." in found.measured
-
-
-def test_a_missing_run_withholds_only_the_verdicts_that_need_it():
-    invent(as_the_paper_says)
-    next(
-        run for name, _, run in plans("laptop")["views"].runs("laptop") if name != "MIST"
-    ).path.unlink()
-    found = verdicts()
-    assert found.verdict[found.verdict != "holds"].to_dict() == {"f": "not run yet"}
-    assert "1 of its runs" in found.measured["f"]
+def test_the_method_as_published_finds_planted_groups_and_drops_unknown_words(monkeypatch):
+    rng = np.random.default_rng(0)
+    groups = np.arange(41) % 2
+    names = ["".join(rng.choice(list("abcdef"), 8)) for _ in groups]
+    vectors = {name: rng.normal(9 * g, 1, 5) for name, g in zip(names[1:], groups[1:], strict=True)}
+    monkeypatch.setattr(as_published, "table_vectors", lambda table, size: vectors)
+    table = pd.DataFrame({"name": names, "hair": rng.random(41) < 0.5, "type": groups})
+    found = as_published._evaluate(table, ["name", "hair"], ("type",), seeds=1)["type"]
+    assert len(unpack(found[ONE_HOT]["clusters"])) == 40
+    assert found[with_tsne(BOTH)]["acc"] == [100]
+    assert found[ONE_HOT]["acc"][0] < 70  # It sees neither the names nor the type.

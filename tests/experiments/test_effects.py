@@ -54,3 +54,27 @@ def test_most_and_every_count_the_pairs():
     assert (most.mean, most.verdict) == (5, "supported")
     assert (every.mean, every.verdict) == (-3, "not seen")
     assert at_least(1, [*pairs, ([], [0])]).seeds == 0
+
+
+def test_a_case_is_won_only_against_its_best_rival():
+    ours = [9.9, 10, 10.1]
+    assert at_least(1, [(ours, [0, 0, 0], [4, 4, 4])]).mean == 6
+    assert at_least(1, [(ours, [0, 0, 0], [14, 14, 14])]).verdict == "not seen"
+
+
+@pytest.mark.parametrize(
+    ("count", "leads"),
+    [
+        (5, [99] * 4 + [0] * 4),  # One lucky tie would make "most" look true.
+        (5, [0] * 5 + [-99] * 3),
+        (8, [99] * 7 + [0]),
+        (8, [0] * 8),
+        (2, [99, 0]),
+    ],
+)
+def test_the_interval_covers_the_true_lead_where_that_is_hardest(count, leads):
+    rng = np.random.default_rng(0)
+    spreads = np.linspace(0.3, 3, len(leads))[:, None]
+    trials = np.array(leads)[:, None] + spreads * rng.normal(size=(1000, len(leads), 3))
+    found = [at_least(count, [(case, [0] * 3) for case in trial]) for trial in trials.tolist()]
+    assert np.mean([f.low <= 0 <= f.high for f in found]) >= 0.935  # 95%, less two standard errors
