@@ -1,12 +1,14 @@
 """`mist cluster`: group the texts of a file."""
 
 import argparse
+from functools import cache
 from typing import Any
 
-from mist.commands.file_options import add_file_options, note, note_written, read, show, show_scores
+from mist.commands import file_options
+from mist.commands.file_options import MOST_LISTED, note, show
+from mist.errors import InputError
+from mist.methods import METHODS
 from mist.settings import PROFILES
-
-_MOST_LISTED = 30
 
 
 def add_parser(subparsers: Any) -> None:
@@ -16,16 +18,17 @@ def add_parser(subparsers: Any) -> None:
         description="Group the texts of a file by topic, and write its rows with their clusters.",
         epilog="example: mist cluster tickets.xlsx -o clustered.xlsx --report report.html",
     )
-    add_file_options(parser)
+    file_options.add_file_options(parser)
+    trained = " and ".join(name for name, method in METHODS.items() if method.trains)
     group = parser.add_argument_group("clustering")
     group.add_argument(
         "-k", type=_k, default="auto", metavar="N", help="how many clusters (default: auto)"
     )
     group.add_argument(
         "--method",
-        choices=("auto", "mist", "sccl", "kmeans"),
+        choices=tuple(METHODS),
         default="auto",
-        help="mist and sccl are the paper's methods, and train for minutes (default: auto)",
+        help=f"{trained} train, which takes minutes (default: auto)",
     )
     group.add_argument(
         "--model",
@@ -36,7 +39,7 @@ def add_parser(subparsers: Any) -> None:
         "--profile",
         choices=tuple(PROFILES),
         default="laptop",
-        help="how mist and sccl train (default: laptop)",
+        help=f"how {trained} train (default: laptop)",
     )
     group.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
     group.add_argument("--save", metavar="DIR", help="keep the model, for `mist predict`")
@@ -46,40 +49,53 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from mist import files
 
-    files.check_destinations(
-        args.file, args.output, args.report, args.save, {"encoder": args.model}
-    )
+    also_read = {"encoder": args.model, "vectors": args.vectors}
+    files.check_destinations(args.file, args.output, args.report, args.save, also_read)
+    if args.vectors is not None and METHODS[args.method].trains:
+        raise InputError(
+            f"Method {args.method} trains its encoder, so it cannot take --vectors. "
+            "Leave out one of the two."
+        )
     if args.save:
         from mist.saving import check_folder
 
         check_folder(args.save)
-    data = read(args)
-    files.check_fits(data, args.output)
+    data, vectors = file_options.read(args)
     estimator = files.make_estimator(
         data, args.k, args.method, args.model, args.seed, args.device, args.profile
     )
 
     note(f"Clustering {data.describe()}.")
-    estimator.fit(data.texts)
-    scores = files.score_with_baseline(data, estimator, args.method) if args.label_column else None
-    clusters = estimator.clusters_
-    if args.report:
-        page = files.render_report(data, estimator.labels_, estimator.embedding_, clusters, scores)
-    if args.save:
-        estimator.save(args.save)
-    if args.report:
+    clusters = estimator.fit(data.texts, embeddings=vectors).labels_
+    counts = None if args.by is None else files.count_by(data, args.by, clusters)
+
+    @cache
+    def scores() -> Any:  # The baseline is a second fit, so it waits until the rows are safe.
+        return files.score_with_baseline(data, estimator, args.method) if data.labels else None
+
+    def write_report() -> None:
+        found = clusters, estimator.embedding_, estimator.clusters_
+        page = files.render_report(data, *found, scores(), counts=counts)
         files.write_report(page, args.report)
-    files.write_clusters(data, estimator.labels_, args.output)
+
+    file_options.write_all(
+        {
+            args.output: lambda: files.write_clusters(data, clusters, args.output),
+            args.save: lambda: estimator.save(args.save),
+            args.report: write_report,
+        }
+    )
 
     show(args, "cluster     size  keywords")
-    largest = clusters.sort_values("size", ascending=False, kind="stable")[:_MOST_LISTED]
-    for cluster, row in largest.iterrows():
+    summary = estimator.clusters_.sort_values("size", ascending=False, kind="stable")
+    for cluster, row in summary[:MOST_LISTED].iterrows():
         show(args, f"{cluster:>7}  {row['size']:>7,}  {', '.join(row['keywords'][:6])}")
-    if len(clusters) > _MOST_LISTED:
-        show(args, f"... and {len(clusters) - _MOST_LISTED:,} more. --report lists them all.")
-    if scores is not None:
-        show_scores(args, scores)
-    note_written(args.output, args.report, args.save)
+    if len(summary) > MOST_LISTED:
+        show(args, f"... and {len(summary) - MOST_LISTED:,} more. --report lists them all.")
+    if counts is not None:
+        file_options.show_counts(args, counts)
+    if data.labels:
+        file_options.show_scores(args, scores())
 
 
 def _k(value: str) -> int | str:

@@ -1,16 +1,24 @@
-"""What `mist cluster` and `mist predict` share: their file options, and what they print."""
+"""What the commands on a user's file share: their options, their writing, and what they print."""
 
 import argparse
 import sys
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
+from mist.errors import InputError
+
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from mist.files import TextFile
 
+MOST_LISTED = 30  # clusters, on a terminal
+_MOST_COLUMNS = 12
 
-def add_file_options(parser: argparse.ArgumentParser) -> None:
+
+def add_file_options(parser: argparse.ArgumentParser, texts: bool = True) -> None:
+    """Without `texts`, the options that only a column of texts needs are left out."""
     parser.add_argument(
         "file", metavar="FILE", help="CSV, TSV, plain lines, JSON Lines, xlsx or Parquet"
     )
@@ -27,7 +35,6 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     reading = parser.add_argument_group(
         "reading (each is found from the file, if you leave it out)"
     )
-    reading.add_argument("--text-column", metavar="C", help="the column that holds the texts")
     reading.add_argument("--sheet", metavar="NAME", help="the sheet of an xlsx file")
     reading.add_argument("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
     reading.add_argument(
@@ -36,13 +43,24 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--label-column", metavar="C", help="known classes, used only to print ACC and NMI"
     )
+    if not texts:
+        return
+    reading.add_argument("--text-column", metavar="C", help="the column that holds the texts")
+    writing.add_argument(
+        "--by", metavar="C", help="count each cluster by this column, or by month if it holds dates"
+    )
+    parser.add_argument(
+        "--vectors", metavar="V.npy", help="your own vector for each row, in place of an encoder's"
+    )
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or mps")
 
 
-def read(args: argparse.Namespace) -> "TextFile":
-    from mist.files import read_texts
+def read(args: argparse.Namespace) -> tuple["TextFile", "np.ndarray | None"]:
+    """The file and any vectors, once all that the options ask of them is known to be possible."""
+    from mist import files
+    from mist.files.grouping import groups_of
 
-    return read_texts(
+    data = files.read_texts(
         args.file,
         args.text_column,
         args.label_column,
@@ -50,6 +68,31 @@ def read(args: argparse.Namespace) -> "TextFile":
         encoding=args.encoding,
         header_row=args.header_row,
     )
+    files.check_fits(data, args.output)
+    if args.by is not None:
+        groups_of(data, args.by)
+    return data, None if args.vectors is None else files.read_vectors(args.vectors, data)
+
+
+def write_all(writers: Mapping[str | None, Callable[[], object]]) -> None:
+    """Call the writer of each path that is given, in order. One that fails stops no other."""
+    written, failures, closed = [], [], None
+    for path, write in writers.items():
+        try:
+            if path:
+                write()
+                written.append(path)
+        except BrokenPipeError as error:  # as after `| head`
+            closed = error
+        except InputError as error:
+            failures.append(str(error))
+        except Exception as error:  # A full disk, or no memory, looks different in each library.
+            failures.append(f"{path} was not written: {str(error) or type(error).__name__}.")
+    note_written(*written)
+    if failures:
+        raise InputError(" ".join(failures))
+    if closed:
+        raise closed
 
 
 def note(message: str) -> None:
@@ -67,6 +110,16 @@ def show_scores(args: argparse.Namespace, scores: "pd.DataFrame") -> None:
     width = max(map(len, scores.index))
     for method, row in scores.iterrows():
         show(args, f"{method:<{width}}  ACC {row['ACC']:5.1f}  NMI {row['NMI']:5.1f}")
+
+
+def show_counts(args: argparse.Namespace, counts: "pd.DataFrame") -> None:
+    shown = counts.loc[counts.sum(axis=1).nlargest(MOST_LISTED).index]
+    shown = shown.rename(columns=lambda name: name[:12]).rename_axis(columns=None)
+    shown = shown.reset_index(allow_duplicates=True)
+    show(args, f"\nRows by {counts.columns.name}:")
+    show(args, shown.to_string(index=False, max_cols=_MOST_COLUMNS + 1))
+    if len(counts) > MOST_LISTED or counts.shape[1] > _MOST_COLUMNS:
+        show(args, "--report has the whole table.")
 
 
 def note_written(*paths: str | None) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from mist.commands.file_options import add_file_options, note, note_written, read, show_scores
+from mist.commands import file_options
 from mist.errors import InputError
 
 
@@ -16,32 +16,45 @@ def add_parser(subparsers: Any) -> None:
         epilog="example: mist predict topics/ new_tickets.csv -o clustered.csv",
     )
     parser.add_argument("folder", metavar="DIR", help="a folder written by `mist cluster --save`")
-    add_file_options(parser)
+    file_options.add_file_options(parser)
+    parser.add_argument(
+        "--model", metavar="NAME", help="the saved model's encoder, if its folder has moved"
+    )
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    import mist
-    from mist import files
+    from mist import files, saving
 
     if not Path(args.folder).expanduser().is_dir():
         raise InputError(
             f"There is no folder {args.folder}. Give the folder that `mist cluster --save` wrote, "
             "and then the file of texts."
         )
-    files.check_destinations(args.file, args.output, args.report)
-    data = read(args)
-    files.check_fits(data, args.output)
-    estimator = mist.load(args.folder, device=args.device)
+    also_read = {"encoder": args.model, "vectors": args.vectors}
+    files.check_destinations(args.file, args.output, args.report, also_read=also_read)
+    data, vectors = file_options.read(args)
+    estimator = saving.load(args.folder, device=args.device, model=args.model)
+    # Only now is it known which encoder the saved model names.
+    encoder = {"encoder": estimator._recipe.get("model")}
+    files.check_destinations(args.file, args.output, args.report, also_read=encoder)
 
-    note(f"Assigning {data.describe()}.")
-    clusters = estimator.predict(data.texts)
-    scores = files.score(data, {"saved model": clusters}) if args.label_column else None
-    if args.report:
-        vectors = estimator.transform(data.texts)
-        page = files.render_report(data, clusters, vectors, estimator.clusters_, scores)
-        files.write_report(page, args.report)
-    files.write_clusters(data, clusters, args.output)
+    file_options.note(f"Assigning {data.describe()}.")
+    clusters = estimator.predict(data.texts, embeddings=vectors)
+    scores = files.score(data, {"saved model": clusters}) if data.labels else None
+    counts = None if args.by is None else files.count_by(data, args.by, clusters)
+
+    def write_report() -> None:
+        found = clusters, estimator.transform(data.texts, embeddings=vectors), estimator.clusters_
+        files.write_report(files.render_report(data, *found, scores, counts=counts), args.report)
+
+    file_options.write_all(
+        {
+            args.output: lambda: files.write_clusters(data, clusters, args.output),
+            args.report: write_report,
+        }
+    )
+    if counts is not None:
+        file_options.show_counts(args, counts)
     if scores is not None:
-        show_scores(args, scores)
-    note_written(args.output, args.report)
+        file_options.show_scores(args, scores)

@@ -2,8 +2,10 @@
 
 from mist.files.clustering import make_estimator, score, score_with_baseline
 from mist.files.destinations import check_destinations
+from mist.files.grouping import count_by
 from mist.files.reading import MOST_ROWS, Table, TextFile, read_labelled, read_table, read_texts
 from mist.files.report import render_report, write_report
+from mist.files.vectors import read_vectors
 from mist.files.writing import check_fits, write_clusters
 
 __all__ = [
@@ -12,10 +14,12 @@ __all__ = [
     "TextFile",
     "check_destinations",
     "check_fits",
+    "count_by",
     "make_estimator",
     "read_labelled",
     "read_table",
     "read_texts",
+    "read_vectors",
     "render_report",
     "score",
     "score_with_baseline",

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from datetime import datetime, time
 
+MOST_READ = 50_000  # characters of a cell, which is more than an encoder reads
 _UNPRINTED = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 
@@ -26,7 +27,8 @@ def as_text(cell: object) -> str:
 
 def tidy(cell: object) -> str:
     """The text as a reader sees it, so that cells which look the same are the same."""
-    return " ".join(unicodedata.normalize("NFC", _UNPRINTED.sub("", as_text(cell))).split())
+    start = as_text(cell).lstrip()[:MOST_READ]
+    return " ".join(unicodedata.normalize("NFC", _UNPRINTED.sub("", start)).split())
 
 
 def fold(cell: object) -> str:
@@ -41,5 +43,11 @@ def quote(cell: object) -> str:
     return repr(text if len(text) <= 50 else f"{text[:47]}...")
 
 
+def words(text: str) -> int:
+    """How many it has. Chinese and Japanese have no spaces, and about two letters to a word."""
+    wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
+    return len(text.split()) + wide // 2
+
+
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,16 +4,15 @@ import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-import mist
 from mist.errors import InputError, check_choice, check_count
 from mist.files.cells import count
 from mist.files.reading import TextFile
+from mist.methods import METHODS
 
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-ESTIMATORS = {"auto": "AutoCluster", "mist": "MIST", "sccl": "SCCL", "kmeans": "EncoderKMeans"}
 BASELINE = "kmeans (untrained baseline)"
 
 
@@ -27,7 +26,7 @@ def make_estimator(
     profile: str = "laptop",
 ) -> Any:
     """An unfitted estimator. What is wrong with the request is refused before torch is imported."""
-    check_choice("method", method, ESTIMATORS)
+    check_choice("method", method, METHODS)
     check_count("The seed", seed, 0)
     if seed >= 2**32:
         raise InputError(f"The seed must be below {2**32:,}, not {seed}.")
@@ -39,13 +38,13 @@ def make_estimator(
         if int(k) > distinct:
             raise InputError(f"k is {k}, but there are only {distinct:,} distinct texts. Lower it.")
     options = {"n_clusters": k, "model": model or None, "device": device, "random_state": seed}
-    if method in ("mist", "sccl"):
+    if METHODS[method].trains:
         options["profile"] = profile
     elif profile != "laptop":
-        warnings.warn(
-            f"The profile is for mist and sccl. Method {method} ignores it.", stacklevel=2
-        )
-    return getattr(mist, ESTIMATORS[method])(**options)
+        warnings.warn(f"The profile is for training. Method {method} ignores it.", stacklevel=2)
+    from mist.estimators import estimator_for
+
+    return estimator_for(method, **options)
 
 
 def score(data: TextFile, clusterings: Mapping[str, "np.ndarray"]) -> "pd.DataFrame":
@@ -68,15 +67,16 @@ def score(data: TextFile, clusterings: Mapping[str, "np.ndarray"]) -> "pd.DataFr
 
 def score_with_baseline(data: TextFile, estimator: Any, method: str) -> "pd.DataFrame":
     """A fitted estimator's scores, beside k-means on the untrained encoder with the same k."""
-    if method == "kmeans":
+    from mist.estimators import EncoderKMeans
+
+    if isinstance(estimator, EncoderKMeans):
         return score(data, {BASELINE: estimator.labels_})
-    baseline = mist.EncoderKMeans(
-        n_clusters=estimator.n_clusters_,
-        model=estimator.model,
-        device=estimator.device,
-        random_state=estimator.random_state,
-    )
+    baseline = EncoderKMeans()
+    shared = {name: getattr(estimator, name) for name in baseline.get_params()}
+    baseline.set_params(**shared | {"n_clusters": estimator.n_clusters_})
+    # A method that does not train has the untrained vectors already, or the user's own.
+    trained = method not in METHODS or METHODS[method].trains
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # The first fit has given them.
-        baseline.fit(data.texts)
+        baseline.fit(data.texts, embeddings=None if trained else estimator.embedding_)
     return score(data, {method: estimator.labels_, BASELINE: baseline.labels_})

@@ -1,12 +1,13 @@
 """Which column holds the texts, and which the labels."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
 from mist.errors import InputError
-from mist.files.cells import fold, quote, tidy
+from mist.files.cells import fold, quote, tidy, words
 
 Columns = dict[str, list[Any]]
 
@@ -23,6 +24,8 @@ TEXT_NAMES = _with_plurals(
 LABEL_NAMES = _with_plurals("label class classes topic category categories intent tag theme target")
 OTHER_NAMES = _with_plurals("id date time timestamp created name email url author status cluster")
 _CODE = re.compile(r"[!-~]*[\d@/_][!-~]*")  # an id, an address or a date
+_ID = re.compile(r"(?!\d{4}-\d\d-\d\d$)(?=.{0,40}\d)#?[\w-]{1,40}", re.ASCII)
+_ID_NAME = re.compile(r"\b(id|key|ref|reference|ticket|case)( (number|no|nr|#))?$|^(number|nr)$")
 
 
 def is_known_name(cell: object) -> bool:
@@ -64,8 +67,23 @@ def text_column(columns: Columns, taken: str | None = None) -> str:
         return rivals[0]
     raise InputError(
         "No one column is clearly the text. Name it with --text-column (text_column in Python). "
-        f"Its columns: {listing(columns)}."
+        f"Its columns: {listing(columns)}. For a table of categories, use `mist table`."
     )
+
+
+def warn_if_table(columns: Columns, text: str) -> None:
+    """Names or categories among other columns are hardly the texts that the user has in mind."""
+    if len(columns) < 3 or TEXT_NAMES.intersection(fold(text).split()):
+        return
+    cells = columns[text]
+    sample = [cell for cell in map(tidy, cells[:: 1 + len(cells) // 200]) if cell]
+    if sum(words(cell[:200]) <= 3 for cell in sample) > 0.8 * len(sample):
+        warnings.warn(
+            f"This looks like a table and not like texts: its wordiest column, {text!r}, holds "
+            f"cells such as {quote(sample[0])}. `mist table` clusters rows by all of their columns. "
+            "If these are the texts, name their column with --text-column.",
+            stacklevel=3,
+        )
 
 
 def label_column(columns: Columns, text: str) -> str:
@@ -87,6 +105,20 @@ def label_column(columns: Columns, text: str) -> str:
     )
 
 
+def id_column(columns: Columns, text: str) -> str | None:
+    """The column that tells the rows apart, as ticket numbers do, if there is one."""
+    found = []
+    for position, (name, cells) in enumerate(columns.items()):
+        sample = [tidy(cell) for cell in cells[:: 1 + len(cells) // 1000]]
+        codes = set(filter(_ID.fullmatch, sample))
+        if name != text and len(codes) > 0.8 * len(sample):
+            named = bool(_ID_NAME.search(fold(name)))
+            # Bare numbers under another name may be amounts or telephone numbers.
+            if named or position == 0 or all(code[0].isalpha() for code in codes):
+                found.append((not named, position, name))
+    return min(found)[2] if found else None
+
+
 def _wording(cells: list[Any]) -> int:
     """Characters in the distinct cells that hold words, over a spread of rows."""
     sample = {tidy(cell) for cell in cells[:: 1 + len(cells) // 5000] if isinstance(cell, str)}
@@ -95,7 +127,7 @@ def _wording(cells: list[Any]) -> int:
         for text in sample
         if any(map(str.isalpha, text))
         and sum(map(str.isdigit, text)) < len(text) / 3
-        and not _CODE.fullmatch(text)
+        and not _CODE.fullmatch(text[:200])
     )
 
 

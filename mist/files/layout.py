@@ -7,10 +7,9 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 from statistics import mode
 from typing import Any
-from unicodedata import east_asian_width
 
 from mist.errors import InputError
-from mist.files.cells import as_text, count, fold, quote, tidy
+from mist.files.cells import as_text, count, fold, quote, tidy, words
 from mist.files.columns import Columns, is_known_name
 
 Row = list[Any]
@@ -68,7 +67,7 @@ def find_header(rows: Sequence[Row], asked: Collection[str] = ()) -> tuple[int, 
         gap = None  # only an empty row among the data
     if headers := [i for i in [*candidates, gap] if i is not None and named(i)]:
         return max(headers, key=lambda i: filled(rows[i])), True
-    if gap and typed(gap) and all(_words(tidy(cell)) <= 2 for cell in rows[gap]):
+    if gap and typed(gap) and all(words(tidy(cell)) <= 2 for cell in rows[gap]):
         return gap, True
     if typed(first) or list(map(as_text, rows[first])) == list(map(str, range(width))):
         return first, True  # pandas numbers the columns that have no name
@@ -147,7 +146,7 @@ def _guess_header(rows: Sequence[Row], start: int) -> bool:
     first = [tidy(cell) for cell in rows[start] if not _empty(cell)]
     asking = [any(tidy(cell).endswith("?") for cell in row) for row in rows[start + 1 :][:SAMPLE]]
     question = any(cell.endswith(("?", ":")) for cell in first) and sum(asking) <= len(asking) / 5
-    header = question or all(_words(cell) <= 3 and cell[-1:] not in ".!。" for cell in first)
+    header = question or all(words(cell) <= 3 and cell[-1:] not in ".!。" for cell in first)
     if not header or len(first) == 1 or question:
         taken, cure = ("the header", 0) if header else ("data", start + 1)
         warnings.warn(
@@ -156,11 +155,6 @@ def _guess_header(rows: Sequence[Row], start: int) -> bool:
             stacklevel=2,
         )
     return header
-
-
-def _words(text: str) -> int:
-    """Chinese and Japanese have no spaces, and about two letters to a word."""
-    return len(text.split()) + sum(east_asian_width(letter) == "W" for letter in text) // 2
 
 
 def _like_data(row: Row, body: Sequence[Row]) -> bool:

@@ -91,6 +91,7 @@ def read_texts(
         label = None if label_column in (None, "") else choose.named_column(columns, asked[-1])
         if text_column in (None, ""):
             text = choose.text_column(columns, taken=label)
+            choose.warn_if_table(columns, text)
         else:
             text = choose.named_column(columns, asked[0])
         if text == label:
@@ -162,7 +163,7 @@ def _read(
         columns, types = _parquet(raw)
     elif not (text := decode(raw, encoding).removesuffix("\x1a")).strip():
         columns = {}
-    elif suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\[?\s*\{\s*"[^"]*"\s*:', text):
+    elif suffix in (".jsonl", ".ndjson", ".json") or re.match(r'[\s\[]*\{\s*"[^"]*"\s*:', text):
         columns = _json(text)
     elif re.match(r"\s*(```|<\?xml|<!doctype html|<html)", text, re.IGNORECASE):
         raise InputError("It starts as a web page or a code block does. Keep only the table.")

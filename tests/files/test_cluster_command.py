@@ -116,6 +116,10 @@ def test_a_multilingual_model_groups_by_topic_and_not_by_language(capsys):
         ("cluster in.csv -o out.csv --save out.csv", "would overwrite the output"),
         ("cluster in.csv -o out.csv --save .", "folder of its own"),
         ("cluster in.csv -o out.csv --save full", "holds other files"),
+        ("cluster in.csv -o out.csv --by teams", "no column 'teams'. Did you mean 'team'"),
+        ("cluster in.csv -o out.csv --vectors in.csv", "not a whole .npy"),
+        ("cluster in.csv -o out.csv --vectors absent.npy", "absent.npy: No such file"),
+        ("cluster in.csv -o out.csv --vectors v.npy --method mist", "cannot take --vectors"),
         ("predict in.csv full -o out.csv", "no folder in.csv"),
         ("predict full in.csv -o out.csv", "holds no saved model"),
     ],
@@ -157,12 +161,6 @@ def test_a_collapse_is_one_line(monkeypatch, capsys):
     assert capsys.readouterr().err == "mist: error: The loss is NaN. Lower the rate.\n"
 
 
-def test_the_reader_and_the_estimators_have_one_limit():
-    from mist.estimators import MOST_TEXTS
-
-    assert files.MOST_ROWS == MOST_TEXTS
-
-
 def test_help_imports_nothing_heavy():
     code = (
         "import sys; from mist.cli import main; main(['--help']); main(['cluster', '--help']);"
@@ -176,11 +174,12 @@ def test_help_imports_nothing_heavy():
 WITHOUT_MODEL = """
 import signal, sys, types
 import numpy as np
-import mist
+import mist.saving
 from mist.cli import main
 from mist.files import writing
 signal.signal(signal.SIGINT, signal.default_int_handler)
-mist.load = lambda *_, **__: types.SimpleNamespace(predict=lambda texts: np.zeros(len(texts)))
+model = types.SimpleNamespace(predict=lambda texts, **_: np.zeros(len(texts)), _recipe={})
+mist.saving.load = lambda *_, **__: model
 if sys.argv[1] != "-":
     def rows(columns):
         print("writing", flush=True)

@@ -173,19 +173,56 @@ def test_a_guess_or_a_dropped_row_is_told_and_can_be_overridden(file):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Где моя посылка", "cp1251"), ("荷物が届きません", "shift_jis")]
+    ("text", "encoding"),
+    [
+        ("Где моя посылка", "cp1251"),
+        ("荷物が届きません", "shift_jis"),
+        ("我的信用卡被盗了", "gbk"),
+        ("Gdzie jest moja przesyłka? Czekam już dwa tygodnie", "cp1250"),
+        # With so little to go on, chardet's first guess for these is another alphabet.
+        ("Perché è già così", "cp1252"),
+        ("déjà vu", "cp1252"),
+        ("20°C and ½ price", "cp1252"),
+    ],
 )
-def test_another_alphabet_is_refused_until_its_encoding_is_named(file, text, encoding):
+def test_an_encoding_is_found_and_told_and_can_be_overruled(file, text, encoding):
     path = file(f"text\n{text}\n".encode(encoding))
-    with pytest.raises(InputError, match="--encoding"):
-        read_texts(path)
-    assert read_texts(path, encoding=encoding).texts == [text]
+    with pytest.warns(UserWarning, match=f"{text[-8:]}.*--encoding"):
+        assert read_texts(path).texts == [text]
+    other = text.encode(encoding).decode("koi8-r")
+    assert read_texts(path, encoding="koi8-r").columns == {"text": [other]}
 
 
-def test_one_windows_byte_does_not_spoil_a_utf8_file(file):
+@pytest.mark.parametrize("good", ["naïve 中文", "Где моя посылка", "it’s “fine”", "hi 😀"])
+@pytest.mark.parametrize("stray", ["it’s", "café", "£5"])
+def test_windows_bytes_do_not_spoil_a_utf8_file(file, good, stray):
+    start = "text\n" + f"{A}\n" * 50 + f"{good}\n"
     with pytest.warns(UserWarning, match="Windows-1252"):
-        data = read_texts(file("text\nnaïve 中文\n".encode() + b"it\x92s\n"))
-    assert data.texts == ["naïve 中文", "it’s"]
+        data = read_texts(file(start.encode() + stray.encode("cp1252")))
+    assert data.texts[50:] == [good, stray]
+
+
+def test_both_encodings_in_one_line_are_repaired(file):
+    assert quietly(file("text\nnaïve 中文 ".encode() + b"it\x92s")).texts == ["naïve 中文 it’s"]
+
+
+def test_names_among_figures_look_like_a_table_unless_their_column_is_named(file):
+    names = ["Ann Lee", "Bo van Dam", "Cy Young"]
+    rows = "".join(f"{i},2024-01-0{i},{name},{i}.50\n" for i, name in enumerate(names, 1))
+    with pytest.warns(UserWarning, match="'customer'.*`mist table`"):
+        read_texts(file(f"id,date,customer,amount\n{rows}"))
+    with pytest.raises(InputError, match="`mist table`"):
+        read_texts(file(f"id,date,name,amount\n{rows}"))
+    with warnings.catch_warnings(action="error"):
+        read_texts(file(f"id,date,customer,amount\n{rows}"), "customer")
+        read_texts(file(f"id,date,query,amount\n{rows}"))
+        read_texts(file(f"id,date,Anliegen\n1,2024-01-01,{A}\n2,2024-01-02,{B}\n"))
+
+
+def test_only_the_start_of_a_huge_cell_is_a_text_and_the_whole_is_kept(file):
+    huge = "1" * 60_000 + "é and so on" * 100_000
+    data = read_texts(file(f"id,message\n1,{huge}\n2,{A}\n"))
+    assert (data.texts, data.columns["message"]) == ([huge[:50_000], A], [huge, A])
 
 
 @pytest.mark.parametrize(

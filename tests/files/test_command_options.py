@@ -1,0 +1,142 @@
+"""`mist cluster` and `mist predict` from end to end, in this process and with the tiny encoder."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
+from safetensors import SafetensorError
+
+from mist import files, saving
+from mist.cli import main
+
+pytestmark = pytest.mark.filterwarnings("default::UserWarning")
+
+TOPICS = np.repeat([0, 1, 2], 12)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """Texts in three topics, and vectors that part the topics plainly."""
+    monkeypatch.chdir(tmp_path)
+    rows = {
+        "text": [f"{['bus', 'water', 'school'][t]} number {i}" for i, t in enumerate(TOPICS)],
+        "sent": [f"2024-0{1 + (i >= 18)}-15" for i in range(36)],
+        "topic": TOPICS,
+    }
+    pd.DataFrame(rows).to_csv("in.csv", index=False)
+    np.save("v.npy", 10 * np.eye(8)[TOPICS] + np.random.default_rng(0).normal(size=(36, 8)))
+
+
+def mist(command):
+    return main(command.split())
+
+
+def test_own_vectors_and_counts_by_month(capsys):
+    options = "-o out.csv --vectors v.npy --by sent --label-column topic --report r.html"
+    assert mist(f"cluster in.csv -k 3 --save M {options}") == 0
+    fitted, out = pd.read_csv("out.csv").cluster, capsys.readouterr().out
+    assert out.count("ACC 100.0") == 2  # The baseline has the same vectors.
+    lines = [line.split() for line in out.splitlines()]
+    for row, months in ((0, ["12", "0"]), (12, ["6", "6"]), (24, ["0", "12"])):
+        assert [str(fitted[row]), *months] in lines
+
+    np.save("v.npy", np.load("v.npy")[::-1])
+    assert mist(f"predict M in.csv {options}") == 0
+    assert pd.read_csv("out.csv").cluster.tolist() == fitted[::-1].tolist()
+    assert "2024-02</th>" in Path("r.html").read_text("utf-8")
+    assert mist("predict M in.csv -o out.csv") == 1
+
+
+@pytest.mark.parametrize(
+    ("vectors", "cause"),
+    [
+        (np.ones((35, 4)), "each of the 36 rows"),
+        (np.ones(36), "each of the 36 rows"),
+        (np.full((36, 4), "a"), "vector of numbers"),
+        (np.full((36, 4), None), "not a whole .npy file of numbers"),
+        (np.full((36, 4), np.nan), "row 0 has a gap"),
+    ],
+)
+def test_vectors_that_do_not_fit_are_refused(vectors, cause, capsys):
+    np.save("v.npy", vectors)
+    assert mist("cluster in.csv -o out.csv --vectors v.npy") == 1
+    assert cause in capsys.readouterr().err
+
+
+def test_a_failed_save_or_report_does_not_cost_the_rows(monkeypatch, capsys):
+    def full(*args):
+        raise SafetensorError("No space left on device")
+
+    def exhausted(*args, **options):
+        raise MemoryError
+
+    monkeypatch.setattr(saving, "save", full)
+    monkeypatch.setattr(files, "render_report", exhausted)
+    assert mist("cluster in.csv -o out.csv --vectors v.npy -k 3 --save M --report r.html") == 1
+    assert pd.read_csv("out.csv").groupby("topic").cluster.nunique().tolist() == [1, 1, 1]
+    assert capsys.readouterr().err.splitlines()[-2:] == [
+        "Wrote out.csv.",
+        "mist: error: M was not written: No space left on device. "
+        "r.html was not written: MemoryError.",
+    ]
+
+
+def test_a_model_survives_any_output_and_a_move_of_its_encoder(tiny, capsys):
+    shutil.copytree(tiny(), "encoder")
+    assert mist("cluster in.csv -o out.csv -k 3 --method kmeans --model encoder --save M") == 0
+    for command in ("cluster", "predict M"):
+        for output in ("M/model.json", "encoder/config.json"):
+            assert mist(f"{command} in.csv -o {output} --model encoder") == 1
+            assert "would overwrite" in capsys.readouterr().err
+    assert mist("predict M in.csv -o encoder/config.json") == 1  # which only the model names
+    Path("encoder").rename("moved")
+    assert mist("predict M in.csv -o again.csv") == 1
+    assert mist("predict M in.csv -o again.csv --model moved") == 0
+    assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()
+
+
+ODD = st.sampled_from(
+    [
+        "",
+        " ",
+        "\u200b",
+        "the bus",
+        "The  Bus",
+        "the bus.",
+        "😀",
+        "🎉🎉",
+        "น้ำท่วม",
+        "停电",
+        "=1",
+        "?",
+        "7",
+    ]
+)
+LONG = st.builds(str.__mul__, st.sampled_from(["bus ", "x", "停"]), st.just(60_000))
+
+
+@given(
+    texts=st.lists(st.one_of(ODD, ODD, LONG, st.text(max_size=6)), min_size=1, max_size=25),
+    method=st.sampled_from(["auto", "kmeans"]),
+    k=st.sampled_from(["auto", "2", "5"]),
+)
+@example([chr(0x1F600 + i) for i in range(21)], "auto", "auto")
+@example([chr(0x1F600 + i) for i in range(21)] + ["the bus"], "auto", "5")
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_odd_texts_end_in_a_result_or_a_refusal(tiny, capsys, texts, method, k):
+    pd.DataFrame({"text": texts}).to_json("odd.jsonl", orient="records", lines=True)
+    Path("out.jsonl").unlink(missing_ok=True)
+    options = f"--model {tiny()} --method {method} -k {k} --report r.html"
+    # Only an error that the user can cure becomes a status: any other is raised here.
+    status = mist(f"cluster odd.jsonl -o out.jsonl {options}")
+    assert "was not written" not in capsys.readouterr().err
+    assert Path("out.jsonl").exists() == (status == 0)
+    if status == 0:
+        table = pd.read_json("out.jsonl", lines=True, dtype=False)
+        blank = [not text for text in files.read_texts("odd.jsonl").texts]
+        assert table.text.tolist() == texts and (table.cluster < 0).tolist() == blank
+        assert (table.groupby("text").cluster.nunique() == 1).all()

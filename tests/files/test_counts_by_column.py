@@ -1,0 +1,63 @@
+from datetime import date, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mist.errors import InputError
+from mist.files import Table, count_by
+
+DAYS = [datetime(2023, 12, 31, 23, 30), datetime(2024, 2, 3, 8, 5), datetime(2024, 2, 14)]
+
+
+def counts(cells, clusters=None):
+    data = Table(Path("in.csv"), {"Sent at": cells})
+    return count_by(data, "sent_at", clusters or [0] * len(cells))
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        None,
+        "%Y-%m-%d",
+        "%Y-%m-%dT%H:%M:%S-08:00",
+        "%Y/%m/%d %H:%M",
+        "%d.%m.%Y",
+        "%d/%m/%y %H:%M",
+        "%m/%d/%Y %I:%M %p",
+        "%d-%b-%y",
+        "%B %d, %Y",
+        "%Y-%m",
+    ],
+)
+def test_dates_count_by_month_with_none_missing(spelling):
+    cells = [day.strftime(spelling) if spelling else day for day in DAYS]
+    table = counts([*cells, None, cells[0]], [0, 0, 1, 1, -1])
+    assert list(table) == ["2023-12", "2024-01", "2024-02", "(blank)"]
+    assert table.to_numpy().tolist() == [[1, 0, 1, 0], [0, 0, 1, 1]]
+
+
+def test_a_date_that_could_be_read_in_two_ways_is_refused():
+    with pytest.raises(InputError, match="'01/02/2024' could have its day or its month first"):
+        counts(["03/03/2024", "01/02/2024"])
+
+
+def test_a_long_span_counts_by_year_and_stray_words_are_no_date():
+    table = counts([date(1970, 1, 1), *[date(2024, 5, 1)] * 20, "unknown"])
+    assert table.loc[0].to_dict() == {"1970": 1, "2024": 20, "(no date)": 1}
+
+
+def test_values_come_commonest_first_and_versions_are_no_dates():
+    assert counts(["1.2.10", "2.1.11", "2.1.11"]).loc[0].to_dict() == {"2.1.11": 2, "1.2.10": 1}
+    assert list(counts([f"shop {i}" for i in range(30)] + ["shop 29"]))[::24] == [
+        "shop 29",
+        "(other)",
+    ]
+
+
+@given(st.lists(st.tuples(st.text("12/- a", max_size=6), st.integers(-1, 2)), min_size=1))
+def test_every_clustered_row_is_counted_once(rows):
+    cells, clusters = map(list, zip(*[("", 0), *rows], strict=True))
+    totals = counts(cells, clusters).sum(axis=1).to_dict()
+    assert totals == {cluster: clusters.count(cluster) for cluster in set(clusters) - {-1}}
