@@ -21,8 +21,9 @@
 # they choose four clusters from an elbow plot and from silhouettes. We repeat both, and then
 # score the method against two things that the table does record.
 #
-# **To rerun:** about two minutes on one core. The first rerun also downloads GloVe (about
-# 860 MB), unless `MIST_DATA` holds a copy. Reading the stored results needs no data.
+# **To rerun:** about four minutes on one core. The first rerun also
+# [downloads GloVe](../book/tables.md#getting-glove). Reading the stored results and doing the
+# exercises needs no data and no network.
 
 # %% tags=["parameters"]
 glove_dim = 50  # 50, 100, 200 or 300
@@ -34,17 +35,29 @@ rerun = False  # compute again, and show the result beside the stored one
 # %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from mist.categorical import ContextAwareClustering
+from mist.categorical.datasets import PUBLISHED_SILHOUETTES
+from mist.experiments.effects import effect
 from mist.experiments.parameters import check_parameters
-from mist.experiments.tables import flags
-from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, versus, with_tsne
-from mist.experiments.tables.verdicts import contest, four_clusters
-from mist.figures import categorical as plots
-from mist.figures import categorical_tables as tables
-from mist.figures.page import say
+from mist.experiments.records import unpack
+from mist.experiments.rounding import fixed
+from mist.experiments.tables.flags import ELBOW_KS, SILHOUETTE_KS, TARGETS, elbow, tally, votes
+from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, mean_and_spread, with_tsne
+from mist.figures.categorical import (
+    by_seed,
+    cluster_panels,
+    named_clusters,
+    records_of,
+    repairs_table,
+    summary,
+)
+from mist.figures.exercises import Check
+from mist.figures.page import say, show_figure, show_table
+from mist.figures.theme import PALETTE, PUBLISHED, canvas
 from mist.metrics import accuracy
 
 check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "rerun")
@@ -55,44 +68,69 @@ check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "rerun")
 # The file gives religion and language as codes, which we turn back into words. Many names are
 # hyphenated and a few are misspelt, so GloVe has no vector for them.
 
-# %% tags=["hide-input"]
-choice = flags.choose_k(glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds, rerun=rerun)
-tables.tabulate(choice, tables.repairs, "Names that are not in GloVe, and the words we use.")
+# %%
+choice = records_of("flags-choose_k", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds)
+for record in choice:
+    caption = f"Names that are not in GloVe, and the words we use. {record['note']}"
+    show_table(repairs_table(record), caption)
 
 # %% tags=["remove-input"]
-if record := choice.latest:
+if choice:
     say(
-        f"The paper's rule would drop {record['dropped']} of the {record['rows']} countries for "
-        "their names, and not at random: nearly all have several words. We keep every row."
+        f"The paper's rule would drop {record['dropped']} of the {record['rows']} countries, "
+        "mostly those whose names have several words. We keep every row."
     )
 
 # %% [markdown]
 # ## Figure 10: the elbow
 #
-# Inertia, the sum of squared distances to the cluster centres, falls as $k$ grows. The elbow is
-# the $k$ after which it falls slowly. To take the eye out of it, we use the point farthest below
-# the straight line between the curve's ends.
+# *Inertia* is the sum of squared distances to the cluster centres, and it falls as $k$ grows. The
+# *elbow* is the $k$ after which it falls slowly. The paper finds it by eye. We draw a straight line
+# between the curve's ends, and take the point that lies farthest below that line.
 #
-# We also need to know what *no* structure looks like. So we shuffle each column on its own, which
-# keeps its values and breaks its ties to the others, and treat that table in the same way.
+# We also need to know what a table with *no* structure looks like. So we shuffle each column on its
+# own, and run the same steps. A shuffled column keeps its values, but has nothing to do with the
+# other columns.
 
-# %% tags=["hide-input"]
-tables.draw(
-    choice,
-    plots.elbow,
-    "Figure 10: inertia on t-SNE's map. Bands run from the lowest seed to the highest.",
-    "Two curves of inertia against the number of clusters, for Flags and for a shuffled copy.",
-)
+
+# %%
+def curves(record, measure, ks):
+    """A row for each table, seed and k."""
+    return pd.DataFrame(
+        {"table": table, "k": count, measure: value}
+        for table in ("flags", "shuffled")
+        for run in record[table]
+        for count, value in zip(ks, run[measure], strict=True)
+    )
+
+
+def plot_by_k(axes, record, measure, ks, label):
+    look = {"hue": "table", "errorbar": ("pi", 100), "marker": "o", "palette": [PALETTE[0], "grey"]}
+    sns.lineplot(curves(record, measure, ks), x="k", y=measure, ax=axes, **look)
+    axes.axvline(4, color=PUBLISHED, ls=":", label="published choice")
+    axes.set(xlabel="clusters, k", ylabel=label, xticks=ks, ylim=(0, None))
+    axes.legend()
+
+
+for record in choice:
+    figure, axes = canvas(height=3.4)
+    plot_by_k(axes, record, "inertia", ELBOW_KS, "inertia (% of that at k = 1)")
+    show_figure(
+        figure,
+        "Figure 10: inertia on t-SNE's map. Bands run from the lowest seed to the highest. "
+        + record["note"],
+        "Two curves of inertia against the number of clusters, for Flags and for a shuffled copy.",
+        name="figure10",
+    )
 
 # %% tags=["remove-input"]
-if record := choice.latest:
-    real, shuffled = (flags.votes(record, table)["elbow"] for table in ("flags", "shuffled"))
+if choice:
     say(
-        f"Over the range that the authors' code plots, the elbow of Flags is at "
-        f"{flags.tally(real)}. That of the shuffled table is at {flags.tally(shuffled)}. The range "
-        f"has a say too: stop Flags' curve at k = 9, and the elbow is at "
-        f"{flags.tally(flags.votes(record, up_to=9)['elbow'])}. An elbow that a shuffled table "
-        "shares is no sign of clusters."
+        f"The authors' code plots k up to {ELBOW_KS[-1]}. Over that range, the elbow of Flags is at "
+        f"{tally(votes(record)['elbow'])}. The elbow of the shuffled table is at "
+        f"{tally(votes(record, 'shuffled')['elbow'])}. An elbow that a shuffled table shares is no "
+        "sign of clusters. The range matters too: if Flags' curve stops at k = 9, its elbow is at "
+        f"{tally(votes(record, up_to=9)['elbow'])}."
     )
 
 # %% [markdown]
@@ -106,51 +144,76 @@ if record := choice.latest:
 # which is near 1 deep inside a cluster, and negative for a country that fits better next door.
 # The paper prefers $k = 4$ because its plot has even clusters and no negative values.
 
-# %% tags=["hide-input"]
-tables.draw(
-    choice,
-    plots.silhouette_plots,
-    "Figure 11: each country's silhouette on t-SNE's map, seed 0. The dashed line is the mean.",
-    "Eight silhouette plots, for two to nine clusters.",
-)
-tables.tabulate(
-    choice, tables.choice_of_k, "Mean ± standard deviation over seeds.", name="flags-silhouettes"
-)
+# %%
+for record in choice:
+    figure, grid = canvas(2, 4, height=4.6, sharex=True)
+    for axes, (count, drawn) in zip(grid.flat, record["figure11"].items(), strict=True):
+        values = pd.Series(drawn["silhouettes"])
+        start = 0
+        for cluster, bars in values.groupby(unpack(drawn["clusters"])):
+            rows = start + np.arange(len(bars))
+            axes.fill_betweenx(rows, bars.sort_values(), color=PALETTE[cluster], lw=0)
+            start += len(bars) + 3
+        axes.axvline(values.mean(), color=PUBLISHED, ls="--", lw=1)
+        axes.set(title=f"k = {count}: mean {values.mean():.2f}", yticks=[])
+    figure.supxlabel("silhouette", size=11)
+    figure.supylabel("countries, by cluster", size=11)
+    show_figure(
+        figure,
+        "Figure 11: each country's silhouette on t-SNE's map, seed 0. The dashed line is the mean.",
+        "Eight silhouette plots, for two to nine clusters.",
+        name="figure11",
+    )
+
+    on_map = curves(record, "on_map", SILHOUETTE_KS).query("table == 'flags'").groupby("k")
+    negative = curves(record, "negative", SILHOUETTE_KS).query("table == 'flags'").groupby("k")
+    columns = {
+        "mean silhouette": on_map["on_map"].agg(mean_and_spread, digits=2),
+        "countries below zero": negative["negative"].agg(mean_and_spread),
+    }
+    caption = f"Mean ± standard deviation over seeds. {record['note']}"
+    show_table(pd.DataFrame(columns), caption, name="flags-silhouettes")
 
 # %% tags=["remove-input"]
-if record := choice.latest:
-    negative = pd.Series(np.mean([r["negative"] for r in record["flags"]], 0), flags.SILHOUETTE_KS)
+if choice:
+    below = negative["negative"].mean()
     say(
-        f"At k = 4 we find {negative[4]:.1f} negative values on average. The fewest are at "
-        f"k = {negative.idxmin()}, and the most at k = {negative.idxmax()}."
+        f"At k = 4 we find {below[4]:.1f} negative values on average. The fewest are at "
+        f"k = {below.idxmin()}, and the most at k = {below.idxmax()}."
     )
 
 # %% [markdown]
-# ### Silhouettes in t-SNE's own space
+# ### t-SNE flatters a silhouette
 #
-# t-SNE pulls neighbours into clumps, and a silhouette rewards clumps. Measured on the map, it
-# grades t-SNE's drawing along with the data. So we measure the same clusters again on the
+# t-SNE pulls neighbours into clumps, and a silhouette rewards clumps. So a silhouette that is
+# measured on the map can be high because of t-SNE alone. We measure the same clusters again, on the
 # features that went into t-SNE.
 
-# %% tags=["hide-input"]
-tables.draw(
-    choice,
-    plots.mean_silhouettes,
-    "The same clusters, measured in two spaces. Bands run from the lowest seed to the highest.",
-    "Mean silhouette against k, on the map and on the features, for Flags and a shuffled copy.",
-)
+# %%
+for record in choice:
+    figure, (left, right) = canvas(1, 2, height=3.4, sharey=True)
+    plot_by_k(left, record, "on_map", SILHOUETTE_KS, "mean silhouette")
+    plot_by_k(right, record, "on_features", SILHOUETTE_KS, "mean silhouette")
+    left.set_title("Measured on t-SNE's map")
+    right.set_title("The same clusters, before t-SNE")
+    left.get_legend().remove()
+    show_figure(
+        figure,
+        "The same clusters, measured in two spaces. Bands run from the lowest seed to the highest.",
+        "Mean silhouette against k, on the map and on the features, for Flags and a shuffled copy.",
+    )
 
 # %% tags=["remove-input"]
-if record := choice.latest:
-    on_map, on_features, no_ties = (
-        np.mean([run[space][flags.SILHOUETTE_KS.index(4)] for run in record[table]])
-        for table, space in (("flags", "on_map"), ("flags", "on_features"), ("shuffled", "on_map"))
+if choice:
+    drawn, true = (
+        curves(record, space, SILHOUETTE_KS).query("k == 4").groupby("table")[space].mean()
+        for space in ("on_map", "on_features")
     )
     say(
-        f"At k = 4 the mean silhouette is {on_map:.2f} on the map and {on_features:.2f} on the "
-        f"features. The shuffled table, whose columns have nothing to do with one another, gets "
-        f"{no_ties:.2f} on its map. So the real table earns only {on_map - no_ties:.2f} of the "
-        f"{on_map:.2f}."
+        f"At k = 4 the mean silhouette is {drawn['flags']:.2f} on the map, and {true['flags']:.2f} "
+        f"on the features. Even the shuffled table gets {drawn['shuffled']:.2f} on its map. So the "
+        f"real table does only {drawn['flags'] - drawn['shuffled']:.2f} better than one with no "
+        "structure."
     )
 
 # %% [markdown]
@@ -160,91 +223,112 @@ if record := choice.latest:
 # thousands of square kilometres, appended as it is. k-means adds up squared differences, so the
 # column with the largest numbers decides. We add area to the six columns, unscaled and scaled.
 
-# %% tags=["hide-input"]
-scaling = flags.scaling(glove_dim=glove_dim, rerun=rerun)
-tables.tabulate(
-    scaling,
-    tables.scaling,
-    "The six columns and area, with no t-SNE, seed 0. The first column is published in the "
-    "authors' repository, for their own features.",
-)
+# %%
+scaling = records_of("flags-scaling", rerun, glove_dim=glove_dim)
+for record in scaling:
+    logged = pd.Series(PUBLISHED_SILHOUETTES).map(lambda value: fixed(value, 2))
+    area = pd.DataFrame({"silhouette, authors' log": logged}).rename_axis("k")
+    for how in ("unscaled", "scaled"):
+        runs = record[how].values()
+        area[f"silhouette, {how}"] = [f"{run['silhouette']:.2f}" for run in runs]
+        area[f"sizes, {how}"] = [", ".join(map(str, run["sizes"])) for run in runs]
+    show_table(
+        area,
+        "The six columns and area, with no t-SNE, seed 0. The first column is published in the "
+        f"authors' repository, for their own features. {record['note']}",
+    )
 
 # %% tags=["remove-input"]
-if record := scaling.latest:
+if scaling:
     raw, scaled = record["unscaled"]["4"], record["scaled"]["4"]
     say(
-        f"Unscaled, area holds {raw['area_share']:.3f}% of the variance, and the four clusters "
-        f"agree with those of area alone at an ARI of {raw['ari_with_area']:.0f}%. Scaled, it "
-        f"holds {scaled['area_share']:.0f}% and the ARI is {scaled['ari_with_area']:.0f}%. Read a "
-        "silhouette beside the cluster sizes: setting a few giants apart is enough for a high one."
+        f"Unscaled, area holds {raw['area_share']:.3f}% of the variance. The four clusters then "
+        f"agree with those of area alone, at an ARI of {raw['ari_with_area']:.0f}%. Scaled, area "
+        f"holds {scaled['area_share']:.0f}%, and the ARI is {scaled['ari_with_area']:.0f}%. Always "
+        "read a silhouette beside the cluster sizes. Putting a few giant countries in a cluster of "
+        "their own is enough to make it high."
     )
 
 # %% [markdown]
 # ## Figure 12: the clusters
 
-# %% tags=["hide-input"]
-figure12 = flags.figure12(glove_dim=glove_dim, tsne_dims=tsne_dims, k=k, rerun=rerun)
-tables.draw(
-    figure12,
-    plots.cluster_panels,
-    f"Figure 12: {k} clusters at each t-SNE size, flattened by a second t-SNE, seed 0. Colours do "
-    "not carry over between panels.",
-    "A grid of scatter plots of the countries, coloured by cluster, one for each t-SNE size.",
-)
-tables.draw(
-    figure12,
-    plots.named_clusters,
-    f"The panel for {tsne_dims} dimensions, with names as the file spells them.",
-    "A scatter plot of the countries, each with its name, coloured by cluster.",
-)
+# %%
+for record in records_of("flags-figure12", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, k=k):
+    show_figure(
+        cluster_panels(record, [f"{size} dimensions" for size in record["panels"]]),
+        f"Figure 12: {k} clusters at each t-SNE size, flattened by a second t-SNE, seed 0. Colours "
+        f"do not carry over between panels. {record['note']}",
+        "A grid of scatter plots of the countries, coloured by cluster, one for each t-SNE size.",
+        name="figure12",
+    )
+    show_figure(
+        named_clusters(record, height=11.5, size=8.5),
+        f"The panel for {tsne_dims} dimensions, with names as the file spells them.",
+        "A scatter plot of the countries, each with its name, coloured by cluster.",
+    )
 
 # %% [markdown]
 # ## The scores that the paper lacks
 #
 # We score against landmass and against religion, with one cluster for each class. The scored
 # column is never a feature: landmass is not among the six, and religion is taken out when it is
-# the target. The methods and scores are [those used on Zoo](zoo.ipynb), but here the attributes
-# are words too, so "names + attributes" gives every column its vectors.
+# the target. The methods and scores are [those used on Zoo](zoo.ipynb#zoo-scores). Here the
+# attributes are words too, so our variant, "names + attributes", uses vectors for every column.
 
-# %% tags=["hide-input"]
-scored = flags.evaluation(glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds, rerun=rerun)
-for target in flags.TARGETS:
-    tables.tabulate(
-        scored,
-        lambda record, target=target: tables.scores(record[target]),
-        f"Scores against {target}, in percent: mean ± standard deviation over seeds.",
-        name=f"flags-{target}",
-    )
+# %%
+scored = records_of(
+    "flags-evaluation", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds
+)
+for record in scored:
+    scores = {target: by_seed(record[target]) for target in TARGETS}
+    for target in TARGETS:
+        show_table(
+            summary(scores[target]),
+            f"Scores against {target}, in percent: mean ± standard deviation over seeds. "
+            + record["note"],
+            name=f"flags-{target}",
+        )
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-if record := choice.latest:
-    measured, verdict = four_clusters(record)
-    say(f"Four clusters? The verdict is: **{verdict}**. {measured}")
-if record := scored.latest:
-    verdict = contest({t: record[t] for t in flags.TARGETS}, with_tsne(BOTH), ONE_HOT)[1]
-    comparisons = {
-        "Names + attributes through t-SNE, against one-hot k-means": (with_tsne(BOTH), ONE_HOT),
-        "Names alone against names + attributes, both through t-SNE": (
-            with_tsne(NAMES),
-            with_tsne(BOTH),
-        ),
-        "Names + attributes with t-SNE, against without": (with_tsne(BOTH), BOTH),
-    }
+if choice:
+    picked = votes(choice[-1])
+    say(
+        f"The paper chooses four clusters. The elbow picks {tally(picked['elbow'])}. The highest "
+        f"mean silhouette is at {tally(picked['silhouette'])}."
+    )
+
+# %% [markdown]
+# Do the word vectors help? We subtract one method's ACC from another's, seed by seed. A lead is
+# clear if its 95% interval leaves out zero. [The verdicts](verdicts.ipynb) judge the paper's claims
+# from these runs.
+
+# %%
+PAIRS = [(with_tsne(BOTH), ONE_HOT), (with_tsne(NAMES), with_tsne(BOTH)), (with_tsne(BOTH), BOTH)]
+if scored:
+    leads = pd.DataFrame(PAIRS, columns=["method", "against"])
+    for target in TARGETS:
+        acc = scores[target]["ACC"]
+        leads[target] = [str(effect(acc[first], acc[second])) for first, second in PAIRS]
+    show_table(leads.set_index("method"), "Leads in ACC on Flags, in points, with 95% intervals.")
+
+# %% tags=["remove-input"]
+if scored:
+    means = {target: scores[target]["ACC"].groupby("method").mean() for target in TARGETS}
     lines = [
-        f"- {label}. "
-        + " ".join(f"{t.capitalize()}: {versus(record[t], *pair)}." for t in flags.TARGETS)
-        for label, pair in comparisons.items()
+        f"- Against {target}, our variant has an ACC of {mean[with_tsne(BOTH)]:.0f}%, and plain "
+        f"k-means has {mean[ONE_HOT]:.0f}%."
+        for target, mean in means.items()
     ]
-    say(f"Better than plain k-means? The verdict is: **{verdict}**.\n\n" + "\n".join(lines))
+    say("\n".join(lines))
 
 # %% [markdown]
 # GloVe was trained on news and Wikipedia, where a country appears beside its neighbours and its
-# faiths. A name can thus bring in facts that the table does not hold. That is the method's point,
-# and also its limit: these scores say how well the clusters follow geography and religion, and
-# nothing about whether the flags in a cluster look alike.
+# faiths. So a name can bring in facts that the table does not hold, which is the method's point.
+# These scores say how well the clusters follow geography and religion. They do not say whether the
+# flags in a cluster look alike.
 #
 # ## Exercises
 
@@ -257,19 +341,54 @@ square = np.random.default_rng(0).random((300, 2))
 ks = range(2, 31)
 inertia = [KMeans(count, n_init=3, random_state=0).fit(square).inertia_ for count in ks]
 say(
-    f"Up to 9 the elbow is at k = {flags.elbow(ks[:8], inertia[:8])}, and up to 30 it is at "
-    f"k = {flags.elbow(ks, inertia)}. Any falling curve that flattens has an elbow somewhere."
+    f"Up to 9 the elbow is at k = {elbow(ks[:8], inertia[:8])}, and up to 30 it is at "
+    f"k = {elbow(ks, inertia)}. Any falling curve that flattens has an elbow somewhere."
 )
 
 # %% [markdown]
-# **Exercise 2.** Cluster pure noise through t-SNE. What is the silhouette on the map, and what
-# is it on the noise itself?
+# **Exercise 2.** Write the silhouette of one country, from its distances to the other countries.
+# Then guess the mean silhouette of pure noise: on t-SNE's map, and on the noise itself.
+
+# %% tags=["remove-input"]
+check_silhouette = Check(
+    cases=[([1, 3], [[4, 6], [1, 19]], 3 / 5), ([8], [[9, 11], [2, 2]], -3 / 4)],
+    mistakes={
+        "Divide by the larger of a and b.": lambda own, others: (
+            1 - np.mean(own) / min(map(np.mean, others))
+        ),
+        "b is the mean distance to the nearest other cluster, not to all of them.": (
+            lambda own, others: (
+                (np.mean(others) - np.mean(own)) / max(np.mean(others), np.mean(own))
+            )
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def silhouette(own, others):
+    """`own` lists the distances to the rest of its cluster. `others` has a list for each other."""
+    ...  # your code
+
+
+check_silhouette(silhouette)
+
 
 # %% tags=["hide-cell", "solution"]
+def silhouette(own, others):
+    a = np.mean(own)
+    b = min(np.mean(distances) for distances in others)
+    return (b - a) / max(a, b)
+
+
+check_silhouette(silhouette)
 noise = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 30)))
 model = ContextAwareClustering(4, random_state=0).fit(noise)
 drawn, true = (silhouette_score(x, model.labels_) for x in (model.embedding_, model.features_))
-say(f"It is {drawn:.2f} on the map and {true:.2f} on the noise.")
+say(
+    f"Four clusters of noise have a mean silhouette of {drawn:.2f} on t-SNE's map, and {true:.2f} "
+    "on the noise itself. The map shows clusters that are not there."
+)
 
 # %% [markdown]
 # **Exercise 3.** Make a table in which three yes-or-no columns mark two groups, and add a random

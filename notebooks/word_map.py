@@ -20,8 +20,9 @@
 # things lie close together. This chapter looks at their two tools, GloVe and t-SNE, before
 # [Zoo](zoo.ipynb) and [Flags](flags.ipynb) put the method to the test.
 #
-# **To rerun:** about a minute on one core. The first rerun also downloads GloVe (about 860 MB),
-# unless `MIST_DATA` holds a copy. Reading the stored results needs no data.
+# **To rerun:** about a minute on one core. The first rerun also
+# [downloads GloVe](../book/tables.md#getting-glove). Reading the stored results and doing the
+# exercises needs no data and no network.
 
 # %% tags=["parameters"]
 glove_dim = 50  # 50, 100, 200 or 300
@@ -33,15 +34,21 @@ rerun = False  # compute again, and show the result beside the stored one
 
 # %% tags=["hide-input"]
 import numpy as np
+import pandas as pd
+from matplotlib.patches import Rectangle
 
 from mist.categorical.glove import SIZES
 from mist.categorical.tsne import make_tsne
+from mist.errors import InputError
 from mist.experiments.parameters import check_parameters
-from mist.experiments.tables import word_map
+from mist.experiments.tables.scoring import mean_and_spread
 from mist.experiments.tables.similarity import jaccard, neighbours_kept
-from mist.figures import categorical as plots
-from mist.figures import categorical_tables as tables
-from mist.figures.page import say, show_source
+from mist.experiments.tables.studies import BOOK_SIZES
+from mist.figures.categorical import label_map, records_of, scatter_groups
+from mist.figures.categorical_names import name_points
+from mist.figures.exercises import Check
+from mist.figures.page import say, show_figure, show_source, show_table
+from mist.figures.theme import PALETTE, canvas
 
 check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "word", "rerun")
 
@@ -54,72 +61,103 @@ check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "word", "rer
 #
 # $$J = \sum_{i,j} f(X_{ij}) \left(w_i \cdot \tilde w_j + b_i + \tilde b_j - \log X_{ij}\right)^2$$
 #
-# The weight $f$ is zero for pairs that never meet, and stops growing for very common ones. Words
-# that keep the same company end up with similar vectors. Company is all that GloVe knows, and it
-# has one vector for each spelling: the "bass" in a lake shares its vector with the one in a band.
+# The weight $f$ is zero for pairs that never meet, and stops growing for very common pairs. Words
+# that appear among the same other words end up with similar vectors. Each spelling has one vector,
+# so the "bass" in a lake shares its vector with the "bass" in a band.
 #
 # ## What t-SNE optimises
 #
-# t-SNE (van der Maaten and Hinton, 2008) lets each point share out its attention among the others
-# by a Gaussian of their distance. Made symmetric, these shares are $p_{ij}$. It then moves points
-# $y_i$ on a map until their shares $q_{ij}$ are as like $p_{ij}$ as it can make them:
+# t-SNE (van der Maaten and Hinton, 2008) draws many-dimensional points on a map. It first gives
+# each pair of points a probability $p_{ij}$, which is large if they are neighbours. The points
+# $y_i$ on the map get probabilities $q_{ij}$ too. t-SNE moves those points until the two sets agree
+# as well as they can, as measured by the Kullback–Leibler (KL) divergence:
 #
 # $$q_{ij} \propto \frac{1}{1 + \lVert y_i - y_j \rVert^2}, \qquad
 # \mathrm{KL}(P \,\Vert\, Q) = \sum_{i \ne j} p_{ij} \log \frac{p_{ij}}{q_{ij}}$$
 #
-# A term matters only where $p_{ij}$ is large. So parting two neighbours costs much, and
-# misjudging the distance between two far groups costs almost nothing.
+# A term matters only where $p_{ij}$ is large. So it costs much to part two neighbours, and almost
+# nothing to misjudge the distance between two far groups.
 #
-# **Perplexity** is the number of neighbours that a point attends to, in effect. Each point's
-# Gaussian is widened until $2^H$ equals it, where $H$ is the entropy of its shares in bits. Here
-# are the same words, a dozen from each of five themes, at four perplexities.
+# **Perplexity** sets roughly how many neighbours each point has. A point weighs the others by a
+# Gaussian of their distance. That Gaussian is widened until $2^H$ equals the perplexity, where $H$
+# is the entropy of the weights in bits. Here are a dozen words from each of five themes, mapped at
+# four perplexities.
 
-# %% tags=["hide-input"]
-lesson = word_map.perplexities(glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds, rerun=rerun)
-tables.draw(
-    lesson,
-    plots.perplexity_maps,
-    "One set of vectors, four maps (seed 0). “Kept” is the share of each word's ten nearest "
-    "neighbours that are also its nearest on the map: mean ± standard deviation over seeds.",
-    "Four scatter plots of the same words, coloured by theme, at rising perplexity.",
+# %%
+lesson = records_of(
+    "word_map-perplexities", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, seeds=seeds
 )
+for record in lesson:
+    figure, row = canvas(1, len(record["maps"]), height=3.4)
+    for axes, (perplexity, drawn) in zip(row, record["maps"].items(), strict=True):
+        scatter_groups(axes, drawn["points"], record["themes"], size=20)
+        axes.set_title(f"perplexity {perplexity}\n{mean_and_spread(drawn['kept'])}% kept", size=12)
+    themes = row[0].get_legend_handles_labels()
+    figure.legend(*themes, loc="outside upper center", ncols=5, fontsize=11)
+    label_map(figure)
+    show_figure(
+        figure,
+        "One set of vectors, four maps (seed 0). “Kept” is the share of each word's ten nearest "
+        "neighbours that are also its nearest on the map: mean ± standard deviation over seeds. "
+        + record["note"],
+        "Four scatter plots of the same words, coloured by theme, at rising perplexity.",
+    )
 
 # %% tags=["remove-input"]
-if record := lesson.latest:
-    kept = [np.mean(drawn["kept"]) for drawn in record["maps"].values()]
+if lesson:
+    kept = [np.mean(drawn["kept"]) for drawn in lesson[-1]["maps"].values()]
     say(
         f"The maps keep from {min(kept):.0f}% to {max(kept):.0f}% of the neighbours. The vectors "
-        "are the same in all four, so any difference in how tight the groups look, or how wide "
-        "the gaps are, was made by t-SNE."
+        "are the same in all four. So t-SNE made every difference that you see in how tight the "
+        "groups are, and how wide the gaps."
     )
 
 # %% [markdown]
 # ## The paper's Figure 8
 #
 # The paper maps the most frequent words at each of GloVe's four sizes, and zooms in. We take
-# words of two letters or more, which leaves out numbers and punctuation. We had only the 50- and
-# 100-dimensional vectors. The commands below download GloVe, and add the other two sizes.
+# words of two letters or more, which leaves out numbers and punctuation. The book has the maps
+# for 50 and 100 dimensions. The commands below download GloVe, and add the other two sizes.
 
-# %% tags=["hide-input"]
-maps = {}
+
+# %%
+def word_map(record, shown=35):
+    words, points = np.array(record["words"]), np.array(record["points"])
+    if word not in words:
+        raise InputError(f"{word!r} is not on the map. Choose a common word in lower case.")
+    distances = np.abs(points - points[words == word]).max(axis=1)
+    near = np.argsort(distances)[:shown]
+
+    figure, (whole, zoom) = canvas(1, 2, height=4.3, width_ratios=[1, 2])
+    whole.scatter(*points.T, s=3, color="grey", linewidths=0)
+    whole.set(title=f"{len(words):,} words", xticks=[], yticks=[])
+    zoom.scatter(*points[near].T, s=18, color=PALETTE[0], linewidths=0)
+    zoom.set(title=f"Around “{word}”", xticks=[], yticks=[])
+    zoom.margins(0.15)
+    whole.add_patch(Rectangle(zoom.viewLim.p0, *zoom.viewLim.size, fill=False, ec="black", lw=1.5))
+    label_map(figure)
+    name_points(zoom, points[near], words[near], size=11)
+    return figure
+
+
+kept = {}
 for size in SIZES:
-    if size in (50, 100, glove_dim):
-        maps[size] = word_map.figure8(glove_dim=size, rerun=rerun)
-    else:
-        maps[size] = word_map.figure8.stored(glove_dim=size)
-    tables.draw(
-        maps[size],
-        lambda record: plots.word_map(record, word),
-        f"Figure 8 at {size} dimensions: t-SNE of the most frequent words, seed 0.",
-        f"A cloud of points, and an enlargement that names the words around {word}.",
-    )
+    wanted = size in (*BOOK_SIZES, glove_dim)
+    for record in records_of("word_map-figure8", rerun, run=wanted, glove_dim=size):
+        kept[size] = record["kept"]
+        show_figure(
+            word_map(record),
+            f"Figure 8 at {size} dimensions: the most frequent words, seed 0. {record['note']}",
+            f"A cloud of points, and an enlargement that names the words around {word}.",
+            name="figure8" if size == 50 else None,
+        )
 
 # %% tags=["remove-input"]
-shares = [f"{runs.latest['kept']:.0f}% at {size}d" for size, runs in maps.items() if runs.latest]
-if shares:
+if kept:
+    shares = " and ".join(f"{share:.0f}% at {size} dimensions" for size, share in kept.items())
     say(
-        f"Of each word's ten nearest neighbours, the flat map keeps {' and '.join(shares)}. That "
-        "measures how well the vectors flatten. It does not say which size is better."
+        f"Of each word's ten nearest neighbours, the flat map keeps {shares}. That measures how "
+        "well the vectors flatten. It does not say which size is better."
     )
 
 # %% [markdown]
@@ -137,40 +175,73 @@ if shares:
 # %% tags=["remove-input"]
 show_source(jaccard)
 
-# %% tags=["hide-input"]
-measures = word_map.measures(glove_dim=glove_dim, k=k, rerun=rerun)
-tables.tabulate(
-    measures, tables.nearest_words, "The nearest among the frequent words, nearest first."
-)
+# %%
+measures = records_of("word_map-measures", rerun, glove_dim=glove_dim, k=k)
+for record in measures:
+    nearest = pd.DataFrame(record["nearest"]).T.map(", ".join).rename(columns=str.capitalize)
+    show_table(nearest, f"The nearest among the frequent words, nearest first. {record['note']}")
+
+# %% tags=["remove-input"]
+if measures:
+    lines = [
+        f"- {pair.title().replace('And', 'and')}: {share:.0f}%."
+        for pair, share in measures[-1]["agreement"].items()
+    ]
+    say(
+        f"The measures do not always agree. Take each frequent word's {k} nearest by two of them, "
+        "and count the words that are in both lists:\n\n" + "\n".join(lines)
+    )
 
 # %% [markdown]
 # ## The answer
 #
-# A map of words shows which words keep similar company, and shows that only in part. Read who is
-# beside whom. Do not read the size of a group or the width of a gap. k-means reads both, which is
-# why the next two chapters run it with t-SNE and without.
-
-# %% tags=["remove-input"]
-if record := measures.latest:
-    pairs = "; ".join(f"{pair}, {share:.0f}%" for pair, share in record["agreement"].items())
-    say(
-        f"The measure has a say as well. Over all the frequent words, the share of the {k} nearest "
-        f"on which two measures agree is: {pairs.replace('eu', 'Eu').replace('ja', 'Ja')}."
-    )
-
-# %% [markdown]
+# A map of words shows which words are used in similar ways, and it shows that only in part. You can
+# trust which words lie side by side. You cannot trust the size of a group or the width of a gap.
+# k-means relies on both, so the next two chapters run it with t-SNE and without.
+#
 # ## Exercises
 
 # %% [markdown]
-# **Exercise 1.** Take $u = (1, -2)$ and $v = (2, -1)$. Work out the Jaccard formula as it stands,
-# then after the split. What goes wrong without the split?
+# **Exercise 1.** Write the Jaccard similarity of two vectors, with the split. `np.maximum(u, 0)` is
+# the positive part of `u`. What would $u = (1, -2)$ and $v = (2, -1)$ give without the split?
+
+# %% tags=["remove-input"]
+check_similarity = Check(
+    cases=[
+        (np.array([1.0, -2.0]), np.array([2.0, -1.0]), 2 / 4),
+        (np.array([3.0, 1.0, -1.0]), np.array([-1.0, 2.0, -1.0]), 2 / 7),
+    ],
+    mistakes={
+        "Split each vector first.": lambda u, v: np.minimum(u, v).sum() / np.maximum(u, v).sum(),
+        "Absolute values make 3 and -1 overlap. Keep the two parts apart.": lambda u, v: (
+            np.minimum(abs(u), abs(v)).sum() / np.maximum(abs(u), abs(v)).sum()
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def similarity(u, v):
+    """The Jaccard similarity of two arrays of one length: a number from 0 to 1."""
+    ...  # your code
+
+
+check_similarity(similarity)
+
 
 # %% tags=["hide-cell", "solution"]
-pair = np.array([[1.0, -2.0], [2.0, -1.0]])
-unsplit = pair.min(axis=0).sum() / pair.max(axis=0).sum()
+def similarity(u, v):
+    u = np.concatenate([np.maximum(u, 0), np.maximum(-u, 0)])
+    v = np.concatenate([np.maximum(v, 0), np.maximum(-v, 0)])
+    return np.minimum(u, v).sum() / np.maximum(u, v).sum()
+
+
+check_similarity(similarity)
+u, v = np.array([1.0, -2.0]), np.array([2.0, -1.0])
+unsplit = np.minimum(u, v).sum() / np.maximum(u, v).sum()
 say(
-    f"As it stands it gives {unsplit:.1f}, which cannot be a share of anything. "
-    f"After the split it gives {jaccard(pair)[0, 1]:.1f}."
+    f"Without the split the formula gives {unsplit:.1f}, which cannot be a share of anything. "
+    f"With it, it gives {similarity(u, v):.1f}."
 )
 
 # %% [markdown]

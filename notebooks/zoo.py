@@ -16,13 +16,14 @@
 # # Does an animal's name help to cluster it?
 #
 # UCI's Zoo table describes animals by name, by number of legs and by yes-or-no attributes such as
-# feathers and milk, and sorts them into seven types. Juneja and colleagues (2017) cluster it with
-# [word vectors and t-SNE](word_map.ipynb), and call this better than plain k-means. They then say that
-# they cannot show it to be better, and give no score. We redraw their table and figure, and then score
-# the method.
+# feathers and milk. It also sorts them into seven types. Juneja and colleagues (2017) cluster it
+# with [word vectors and t-SNE](word_map.ipynb), and call this better than plain k-means. They give
+# no score, and add that they cannot show it to be better. We redraw their table and their figure,
+# and then score the method.
 #
-# **To rerun:** about two minutes on one core. The first rerun also downloads GloVe (about
-# 860 MB), unless `MIST_DATA` holds a copy. Reading the stored results needs no data.
+# **To rerun:** about two minutes on one core. The first rerun also
+# [downloads GloVe](../book/tables.md#getting-glove). Reading the stored results and doing the
+# exercises needs no data and no network.
 
 # %% tags=["parameters"]
 glove_dim = 50  # 50, 100, 200 or 300
@@ -34,18 +35,35 @@ rerun = False  # compute again, and show the result beside the stored one
 # %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
 from mist.categorical import ContextAwareClustering
-from mist.categorical.datasets import PUBLISHED_KL
+from mist.categorical.datasets import PUBLISHED_ITERATIONS, PUBLISHED_KL
 from mist.categorical.tsne import collapsed_kl
 from mist.errors import check_count
+from mist.experiments.effects import INCONCLUSIVE, NOT_SEEN, SUPPORTED, effect
 from mist.experiments.parameters import check_parameters
-from mist.experiments.tables import zoo
-from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, RANDOM, RECIPE, versus, with_tsne
-from mist.experiments.tables.verdicts import UNKNOWN, contest
-from mist.figures import categorical as plots
-from mist.figures import categorical_tables as tables
-from mist.figures.page import say
+from mist.experiments.rounding import fixed
+from mist.experiments.tables.scoring import (
+    BOTH,
+    NAMES,
+    ONE_HOT,
+    RANDOM,
+    RECIPE,
+    mean_and_spread,
+    with_tsne,
+)
+from mist.figures.categorical import (
+    by_seed,
+    cluster_panels,
+    named_clusters,
+    records_of,
+    repairs_table,
+    summary,
+)
+from mist.figures.exercises import Check
+from mist.figures.page import say, show_figure, show_table
+from mist.figures.theme import PALETTE, PUBLISHED, canvas
 from mist.metrics import accuracy
 
 check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "rerun")
@@ -69,12 +87,14 @@ check_count("seeds", seeds, 1)
 #
 # [The manual](../book/tables.md) has the options, and lists where we depart from the paper.
 
-# %% tags=["hide-input"]
-table1 = zoo.table1(glove_dim=glove_dim, seeds=min(seeds, 5), rerun=rerun)
-tables.tabulate(table1, tables.repairs, "Names that are not in GloVe, and the words we use.")
+# %%
+table1 = records_of("zoo-table1", rerun, glove_dim=glove_dim, seeds=min(seeds, 5))
+for record in table1:
+    caption = f"Names that are not in GloVe, and the words we use. {record['note']}"
+    show_table(repairs_table(record), caption)
 
 # %% tags=["remove-input"]
-if record := table1.latest:
+if table1:
     say(
         f"The paper drops a row whose name has no vector: {record['dropped']} of "
         f"{record['rows']} here. We do so for Table 1, and keep every row after that."
@@ -84,45 +104,71 @@ if record := table1.latest:
 # ## Table 1: has t-SNE converged?
 #
 # The paper reduces the names' vectors to several sizes, and reports an "error rate (%)" for each.
-# That number is t-SNE's KL divergence, which is neither a rate nor a percentage. Its iteration
-# counts cannot be compared with ours: today's scikit-learn never stops before the 250th.
+# That number is t-SNE's KL divergence, which is neither a rate nor a percentage. The paper also
+# counts iterations. Ours cannot match those, since scikit-learn now always runs at least 250.
 #
-# Is a given KL good? Suppose that a map put all $n$ animals on the same spot. Every $q_{ij}$ would
-# be $1/(n(n-1))$, and the entropy of $P$ is at least $\log(n \cdot \text{perplexity})$, so
+# How large a KL is too large? Take the most useless map, which puts all $n$ animals on one spot.
+# Every $q_{ij}$ is then $1/(n(n-1))$. The entropy of $P$ is at least
+# $\log(n \cdot \text{perplexity})$, so that map has
 #
 # $$\mathrm{KL} \le \log \frac{n - 1}{\text{perplexity}}$$
 #
-# A run that ends above this bound has done worse than giving up. We run t-SNE from a random
-# start in two ways. **scikit-learn's** settings are a learning rate of 50, and an opening phase
-# that exaggerates $P$ twelvefold. **Ours** are a rate of $n/48$ and no exaggeration.
+# A run that ends above this bound is worse than the useless map. We run t-SNE from a random start
+# in two ways. **scikit-learn's** settings are a learning rate of 50, and an opening phase that
+# multiplies $P$ by twelve. **Ours** are a rate of $n/48$, and no such phase.
 
-# %% tags=["hide-input"]
-tables.tabulate(
-    table1,
-    tables.table1,
-    "Table 1: t-SNE of the animals' names. Our runs are mean ± standard deviation over seeds.",
-    name="zoo-table1",
-)
-tables.draw(
-    table1,
-    plots.convergence,
-    "What t-SNE loses, by size. Lines are means; bands run from the lowest seed to the highest.",
-    "Two line charts by t-SNE size, for two settings: KL divergence and neighbours kept.",
-)
+# %%
+for record in table1:
+    runs = pd.concat(
+        pd.DataFrame(seeds_of_size).assign(settings=settings, dimensions=int(size))
+        for settings, sizes in record["tsne"].items()
+        for size, seeds_of_size in sizes.items()
+    ).reset_index(drop=True)
+
+    columns = {
+        "iterations, published": pd.Series(PUBLISHED_ITERATIONS).map(str),
+        "KL, published": pd.Series(PUBLISHED_KL).map(lambda kl: fixed(kl, 2)),
+    }
+    for settings, some in runs.groupby("settings", sort=False):
+        by_size = some.groupby("dimensions")
+        columns[f"iterations, {settings}"] = by_size["iterations"].mean().map("{:.0f}".format)
+        columns[f"KL, {settings}"] = by_size["kl"].agg(mean_and_spread, digits=2)
+    show_table(
+        pd.DataFrame(columns).rename_axis("dimensions"),
+        "Table 1: t-SNE of the animals' names. Our runs are mean ± standard deviation over seeds. "
+        + record["note"],
+        name="zoo-table1",
+    )
+
+    bound = collapsed_kl(record["rows"] - record["dropped"], perplexity=30)
+    figure, (left, right) = canvas(1, 2, height=3.9)
+    look = {"hue": "settings", "errorbar": ("pi", 100), "marker": "o", "palette": PALETTE[1::-1]}
+    sns.lineplot(runs, x="dimensions", y="kl", ax=left, **look)
+    sns.lineplot(runs, x="dimensions", y="kept", ax=right, legend=False, **look)
+    left.plot(PUBLISHED_KL.keys(), PUBLISHED_KL.values(), "x", color=PUBLISHED, label="published")
+    left.axhline(bound, color=PUBLISHED, ls=":", label="all on one spot")
+    left.set(xlabel="t-SNE dimensions", ylabel="KL divergence (log scale)", yscale="log")
+    left.set_yticks([0.3, 1, 3, 10], ["0.3", "1", "3", "10"])
+    right.set(xlabel="t-SNE dimensions", ylabel="10 nearest neighbours kept (%)", ylim=(0, None))
+    left.get_legend().remove()
+    figure.legend(loc="outside upper center", ncols=4)
+    show_figure(
+        figure,
+        "What t-SNE loses, by size. Lines are means; bands run from the lowest seed to the highest.",
+        "Two line charts by t-SNE size, for two settings: KL divergence and neighbours kept.",
+    )
 
 # %% tags=["remove-input"]
-if record := table1.latest:
-    bound = collapsed_kl(record["rows"] - record["dropped"], perplexity=30)
-    above = {
-        name: sum(np.mean(size["kl"]) > bound for size in sizes.values())
-        for name, sizes in record["tsne"].items()
-    }
+if table1:
+    above = (
+        (runs.groupby(["settings", "dimensions"])["kl"].mean() > bound).groupby("settings").sum()
+    )
     say(
-        f"At perplexity 30, which the authors' code also uses, the bound is {bound:.2f}. "
+        f"The authors' code uses a perplexity of 30, at which the bound is {bound:.2f}. "
         f"{sum(kl > bound for kl in PUBLISHED_KL.values())} of the {len(PUBLISHED_KL)} published "
-        "values exceed it, so those maps had not converged, if scikit-learn computed the KL in 2017 "
-        f"as it does now. Of our means, {above['scikit-learn']} exceed it with scikit-learn's "
-        f"settings and {above['ours']} with ours. "
+        "values are above it. So those maps had not converged, if scikit-learn computed the KL in "
+        f"2017 as it does now. Of our means, {above['scikit-learn']} are above it with "
+        f"scikit-learn's settings, and {above['ours']} with ours. "
         "t-SNE returns a map whether it has converged or not, so look at the KL first."
     )
 
@@ -133,89 +179,120 @@ if record := table1.latest:
 # size, and a second t-SNE flattens the result for drawing. ACC is the percentage of animals in
 # the right cluster, once clusters are matched one to one with types.
 
-# %% tags=["hide-input"]
-figure9 = zoo.figure9(glove_dim=glove_dim, tsne_dims=tsne_dims, k=k, rerun=rerun)
-tables.draw(
-    figure9,
-    plots.cluster_panels,
-    f"Figure 9: {k} clusters at each t-SNE size, seed 0. Colours do not carry over between panels.",
-    "A grid of scatter plots of the animals, coloured by cluster, one for each t-SNE size.",
-)
-tables.draw(
-    figure9,
-    plots.named_clusters,
-    f"The panel for {tsne_dims} dimensions, with names. Colour and shape show the cluster.",
-    "A scatter plot of the animals, each with its name, coloured by cluster.",
-)
+# %%
+for record in records_of("zoo-figure9", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, k=k):
+    titles = [f"{size}-D: ACC {panel['acc']:.0f}" for size, panel in record["panels"].items()]
+    show_figure(
+        cluster_panels(record, titles),
+        f"Figure 9: {k} clusters at each t-SNE size, seed 0. Colours do not carry over between "
+        f"panels. {record['note']}",
+        "A grid of scatter plots of the animals, coloured by cluster, one for each t-SNE size.",
+        name="figure9",
+    )
+    show_figure(
+        named_clusters(record, height=4.8, size=9.5),
+        f"The panel for {tsne_dims} dimensions, with names. Colour and shape show the cluster.",
+        "A scatter plot of the animals, each with its name, coloured by cluster.",
+    )
 
 # %% [markdown]
 # ## The scores that the paper lacks
 #
-# A convincing picture does not say which columns did the work. So we score against the type:
+# A convincing picture does not say which columns did the work. So we score these methods against
+# the animals' types:
 #
-# - **random labels**, for the floor;
-# - **one-hot k-means** and **k-modes** on the attributes, which know nothing of words;
-# - **names alone**, the method as the paper's text describes it;
-# - **names + attributes**, which is one-hot k-means with the name's vector added;
-# - the **authors' recipe**, the steps of their code with our t-SNE: t-SNE of the names, the
-#   attributes appended unscaled, and t-SNE again.
+# - **Random labels** show what luck alone gets.
+# - **One-hot k-means** and **k-modes** use the attributes, and know nothing of words.
+# - **Names alone** is the method as the paper's text describes it.
+# - **Names + attributes** is our variant: one-hot k-means, with the name's vector added.
+# - The **authors' recipe** follows their code, with our t-SNE settings. It reduces the names with
+#   t-SNE, appends the attributes unscaled, and runs t-SNE again.
 #
-# NMI is the information that clusters and types share. ARI is their agreement on pairs of animals,
-# where chance gets 0. Random labels and k-modes have no vectors to pass through t-SNE. A *win* is
-# a gap larger than the two standard deviations added together.
+# NMI is the information that clusters and types share. ARI is how far they agree on which pairs of
+# animals belong together, where chance gets 0. Random labels and k-modes have no vectors, so they
+# cannot go through t-SNE.
 
-# %% tags=["hide-input"]
-scored = zoo.evaluation(glove_dim=glove_dim, tsne_dims=tsne_dims, k=k, seeds=seeds, rerun=rerun)
-tables.tabulate(
-    scored,
-    lambda record: tables.scores(record["type"]),
-    "Scores against the type, in percent: mean ± standard deviation over seeds.",
-    name="zoo-scores",
+# %%
+scored = records_of(
+    "zoo-evaluation", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, k=k, seeds=seeds
 )
-tables.draw(
-    scored,
-    lambda record: plots.score_dots(record["type"]),
-    "The same scores. A dot is a seed, and a bar is the mean.",
-    "Dot plots of ACC, NMI and ARI on Zoo, with a row for each method.",
-)
+for record in scored:
+    scores = by_seed(record["type"])
+    show_table(
+        summary(scores),
+        "Scores against the type, in percent: mean ± standard deviation over seeds. "
+        + record["note"],
+        name="zoo-scores",
+    )
+
+    figure, row = canvas(1, 3, height=4, sharey=True)
+    for axes, score in zip(row, scores.columns, strict=True):
+        place = {"data": scores.reset_index(), "x": score, "y": "method", "ax": axes}
+        sns.stripplot(**place, jitter=False, alpha=0.5, size=6, color=PALETTE[0])
+        sns.pointplot(**place, errorbar=None, ls="", marker="|", ms=16, color=PUBLISHED, zorder=5)
+        axes.set(xlabel=f"{score} (%)", xlim=(-8, 100))
+    show_figure(
+        figure,
+        "The same scores. A dot is a seed, and a bar is the mean.",
+        "Dot plots of ACC, NMI and ARI on Zoo, with a row for each method.",
+    )
 
 # %% [markdown]
 # ## A class column that leaks
 #
-# The authors' code appends every column after the name, and the last of those is the type: the
-# answer is among the features. Here is what the leak does to three of the methods. The authors'
-# recipe takes the type as a number, as their code does; the others take it as a code and as a word.
+# The authors' code appends every column after the name, and the last of those is the type. So the
+# answer is among the features, which is called a *leak*. Here is what it does to three methods. The
+# authors' recipe takes the type as a number, as their code does. One-hot k-means takes it as a code,
+# and our variant takes it as a word.
 
-# %% tags=["hide-input"]
-tables.tabulate(scored, tables.leak, "Scores in percent, without and with the type as a feature.")
+# %%
+for record in scored:
+    honest, leaky = by_seed(record["type"]), by_seed(record["leak"])
+    both = summary(leaky).join(summary(honest), lsuffix=", with type")
+    show_table(
+        both[["ACC", "ACC, with type", "NMI", "NMI, with type"]],
+        f"Scores in percent, without and with the type as a feature. {record['note']}",
+    )
 
 # %% tags=["remove-input"]
-if record := scored.latest:
-    both = {"with": record["leak"][RECIPE], "without": record["type"][RECIPE]}
+if scored:
+    gain = effect(leaky["NMI"][RECIPE], honest["NMI"][RECIPE])
     say(
-        f"Their recipe with the leak, against without: {versus(both, 'with', 'without', 'nmi')}. "
-        "Whatever its size, a gain made this way could not be had on a table with no labels."
+        f"The leak changes the NMI of the authors' recipe by {gain} points. The brackets hold a 95% "
+        "interval over the seeds. A table with no labels offers no such gain."
     )
 
 # %% [markdown]
 # ## The answer
+#
+# We subtract one method's ACC from another's, seed by seed. A method is *ahead* if the whole 95%
+# interval of that lead is above zero, and *behind* if it is all below.
+
+# %%
+PAIRS = [
+    (with_tsne(NAMES), RANDOM),
+    (with_tsne(NAMES), ONE_HOT),
+    (RECIPE, ONE_HOT),
+    (BOTH, ONE_HOT),
+    (with_tsne(BOTH), ONE_HOT),
+]
+OUTCOMES = {SUPPORTED: "ahead", NOT_SEEN: "behind", INCONCLUSIVE: "too close to call"}
+if scored:
+    leads = pd.DataFrame(PAIRS, columns=["method", "against"])
+    effects = [effect(scores["ACC"][first], scores["ACC"][second]) for first, second in PAIRS]
+    leads["lead in ACC"] = [str(lead) for lead in effects]
+    leads["outcome"] = [OUTCOMES[lead.verdict] for lead in effects]
+    show_table(leads.set_index("method"), "Leads on Zoo, in points, with 95% intervals.")
 
 # %% tags=["remove-input"]
-if record := scored.latest:
-    results = record["type"]
-    verdict = contest({"Zoo": results}, with_tsne(BOTH), ONE_HOT)[1]
-    meaning = ", since no gap is larger than the two spreads together" if verdict == UNKNOWN else ""
+if scored:
+    outcome = leads.set_index(["method", "against"])["outcome"]
     say(
-        f"The claim is that the method beats plain k-means. On Zoo, over all three scores, the "
-        f"verdict is **{verdict}**{meaning}.\n\n"
-        f"- Names + attributes through t-SNE, against one-hot k-means: "
-        f"{versus(results, with_tsne(BOTH), ONE_HOT)}.\n"
-        f"- Names alone through t-SNE, against one-hot k-means: "
-        f"{versus(results, with_tsne(NAMES), ONE_HOT)}.\n"
-        f"- The authors' recipe, against one-hot k-means: {versus(results, RECIPE, ONE_HOT)}.\n"
-        f"- Adding the name, with no t-SNE on either side: {versus(results, BOTH, ONE_HOT)}.\n"
-        f"- Names alone through t-SNE, against random labels: "
-        f"{versus(results, with_tsne(NAMES), RANDOM)}."
+        f"Against random labels, the names alone are {outcome[with_tsne(NAMES), RANDOM]}. Against "
+        f"plain k-means on the attributes, they are {outcome[with_tsne(NAMES), ONE_HOT]}. Names and "
+        f"attributes together are {outcome[BOTH, ONE_HOT]} without t-SNE, and "
+        f"{outcome[with_tsne(BOTH), ONE_HOT]} with it. "
+        "[The verdicts](verdicts.ipynb) judge the paper's claims from these runs."
     )
 
 # %% [markdown]
@@ -240,18 +317,49 @@ say(
 )
 
 # %% [markdown]
-# **Exercise 2.** Make a table of three rare traits and a class that has nothing to do with them.
-# Cluster it without the class and with it. What would a reader of the second score believe?
+# **Exercise 2.** Leak a label. Cluster a table without its column `label` and then with it, and
+# return the two ACCs. `model.fit_predict(columns)` gives clusters, and `accuracy(labels, clusters)`
+# scores them. Then guess both scores for a label that has nothing to do with the other columns.
+
+# %% tags=["remove-input"]
+check_leak = Check(
+    cases=[
+        (pd.DataFrame({"fins": np.arange(8) % 4 == 0, "label": np.arange(8) < 4}), (0.5, 1)),
+        (pd.DataFrame({"fins": np.arange(8) < 2, "label": np.arange(8) < 4}), (0.75, 1)),
+    ],
+    mistakes={
+        "Both of your fits saw the label. Drop that column for the first.": lambda rows: (1, 1),
+        "Return the honest score first.": lambda rows: (1, accuracy(rows["label"], rows["fins"])),
+    },
+)
+
+
+# %% tags=["exercise"]
+def leak(rows):
+    """ACC without the column "label" among the features, and ACC with it."""
+    # Use: model = ContextAwareClustering(2, tsne_dims=None, random_state=0)
+    ...  # your code
+
+
+check_leak(leak)
+
 
 # %% tags=["hide-cell", "solution"]
+def leak(rows):
+    model = ContextAwareClustering(2, tsne_dims=None, random_state=0)
+    honest = model.fit_predict(rows.drop(columns="label"))
+    leaky = model.fit_predict(rows)
+    return accuracy(rows["label"], honest), accuracy(rows["label"], leaky)
+
+
+check_leak(leak)
 rng = np.random.default_rng(0)
 noise = pd.DataFrame(rng.random((200, 3)) < 0.1).assign(label=rng.random(200) < 0.5)
-model = ContextAwareClustering(2, tsne_dims=None, random_state=0)
-honest, leaky = (
-    accuracy(noise["label"], model.fit_predict(columns))
-    for columns in (noise.drop(columns="label"), noise)
+without, with_label = leak(noise)
+say(
+    f"On three rare traits and a random label, ACC is {without:.0%} without the label and "
+    f"{with_label:.0%} with it. The second score looks like a discovery, and there was nothing to find."
 )
-say(f"ACC is {honest:.0%} without the class and {leaky:.0%} with it. There was nothing to find.")
 
 # %% [markdown]
 # **Exercise 3.** Above what KL has t-SNE failed on 100, 1,000 and 10,000 rows at perplexity 30?

@@ -8,11 +8,9 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from mist.categorical import ContextAwareClustering, NoVectorWarning, load_flags, load_zoo
 from mist.errors import InputError
 from mist.experiments.records import unpack
-from mist.experiments.tables import flags, scoring, studies, word_map, zoo
-from mist.experiments.tables.study import Runs, Study
-from mist.experiments.tables.verdicts import four_clusters, judge, verdicts
+from mist.experiments.tables import flags, scoring, studies
+from mist.experiments.tables.studies import study
 from mist.figures import categorical as plots
-from mist.figures import categorical_tables as tables
 
 plt.switch_backend("agg")
 
@@ -41,7 +39,7 @@ def test_the_rows_that_the_paper_drops(glove):
 
 
 def test_stored_scores_follow_from_the_stored_clusters(data_dir, committed):
-    animals, countries = zoo.evaluation().stored, flags.evaluation().stored
+    animals, countries = study("zoo-evaluation").load(), study("flags-evaluation").load()
     tasks = [(animals["type"], load_zoo()["type"])]
     tasks += [(countries[target], load_flags()[target]) for target in flags.TARGETS]
     for results, labels in tasks:
@@ -53,13 +51,14 @@ def test_stored_scores_follow_from_the_stored_clusters(data_dir, committed):
 
 
 def test_the_code_still_gives_the_stored_results(glove, committed):
-    fresh, stored = flags.scaling.compute(), flags.scaling().stored
+    fresh, stored = study("flags-scaling").execute(), study("flags-scaling").load()
     assert fresh["unscaled"]["4"]["sizes"] == stored["unscaled"]["4"]["sizes"]
     assert fresh["scaled"]["2"]["area_share"] == pytest.approx(
         stored["scaled"]["2"]["area_share"], abs=0.1
     )
     # t-SNE's path differs from one processor to the next, but not where it settles.
-    fresh, stored = word_map.perplexities.compute(seeds=1), word_map.perplexities().stored
+    fresh = study("word_map-perplexities", seeds=1).execute()
+    stored = study("word_map-perplexities").load()
     assert fresh["vectors"] == stored["vectors"]
     assert fresh["maps"]["15"]["kept"][0] == pytest.approx(stored["maps"]["15"]["kept"][0], abs=3)
 
@@ -80,27 +79,11 @@ def test_a_scored_column_is_never_a_feature(glove, monkeypatch):
 
     monkeypatch.setattr(scoring, "fit", fit)
     monkeypatch.setattr(scoring, "evaluate", evaluate)
-    flags.evaluation.compute()
-    zoo.evaluation.compute()
+    study("flags-evaluation").execute()
+    study("zoo-evaluation").execute()
     on_purpose = ("type", 18, True, 7)  # the lesson on leaks
     honest = [("landmass", 6, False, 6), ("religion", 5, False, 8), ("type", 17, False, 7)]
     assert seen == [*honest, on_purpose]
-
-
-def test_a_study_is_computed_once_and_a_rerun_does_not_overwrite_it():
-    calls = []
-
-    @Study
-    def count(glove_dim=50, seeds=10):
-        calls.append(seeds)
-        return {"call": len(calls)}
-
-    assert count.stored().latest is None
-    assert count().latest["call"] == count(seeds=np.int64(10)).latest["call"] == 1
-    again = count(rerun=True)
-    assert (again.stored["call"], again.latest["call"], count().latest["call"]) == (1, 2, 1)
-    assert count(seeds=3).latest["call"] == 3
-    assert calls == [10, 10, 3]
 
 
 @pytest.mark.parametrize(
@@ -108,72 +91,40 @@ def test_a_study_is_computed_once_and_a_rerun_does_not_overwrite_it():
 )
 def test_a_bad_setting_is_refused_by_name(committed, setting):
     with pytest.raises(InputError, match=f"{next(iter(setting))} must be"):
-        zoo.evaluation(**setting)
+        study("zoo-evaluation", **setting)
 
 
-def test_a_page_shows_a_gap_with_its_command_or_a_rerun_beside_the_record(committed, monkeypatch):
-    shown = []
-    for name in ("show_gap", "show_table"):
-        monkeypatch.setattr(tables, name, lambda *arguments: shown.append(arguments))
-    tables.tabulate(flags.scaling(glove_dim=300), tables.scaling, "Area.")
-    assert shown.pop() == ("Area.", "papermill notebooks/flags.ipynb out.ipynb -p glove_dim 300")
-    stored = flags.scaling().stored
-    tables.tabulate(Runs(stored, stored | {"vectors": "other"}, ""), tables.scaling, "Area.")
-    [(table, caption, _)] = shown
-    assert list(table.columns.unique(0)) == ["Recorded", "Rerun"]
-    assert caption.count("other vectors") == 1
+def test_a_page_gets_a_gap_with_its_command_or_a_rerun_after_the_record(committed, monkeypatch):
+    gaps = []
+    monkeypatch.setattr(plots, "show_gap", lambda what, command: gaps.append(command))
+    assert plots.records_of("flags-scaling", glove_dim=300) == []
+    assert gaps == ["papermill notebooks/flags.ipynb out.ipynb -p glove_dim 300"]
+
+    monkeypatch.delenv("MIST_BOOK")
+    monkeypatch.setattr(studies.Study, "execute", lambda job, *_: job.load() | {"vectors": "other"})
+    notes = [record["note"] for record in plots.records_of("flags-scaling", rerun=True)]
+    assert ["other vectors" in note for note in notes] == [False, True]
 
 
-def test_a_gap_within_the_spread_is_no_win():
-    assert scoring.compare([10, 12, 14], [7, 8, 9]) == 1  # a gap of 4; deviations of 2 and 1
-    assert scoring.compare([7, 8, 9], [10, 12, 14]) == -1
-    assert scoring.compare([10, 12, 14], [8, 9, 10]) == 0
-    assert scoring.compare([99], [1]) == 0  # one seed says nothing of the spread
-
-
-def test_the_rule_for_verdicts():
-    found = [judge(outcomes) for outcomes in ([1, 1], [1, 0], [1, -1], [0, -1], [0, 0])]
-    assert found == ["holds", "holds in part", "holds in part", "does not hold", "cannot tell"]
-
-
-@pytest.mark.parametrize(("blobs", "verdict"), [(4, "holds"), (6, "does not hold")])
-def test_the_test_of_k_finds_clusters_that_are_really_there(blobs, verdict):
+@pytest.mark.parametrize("blobs", [4, 6])
+def test_both_rules_for_k_find_clusters_that_are_really_there(blobs):
     points = np.repeat(10 * np.eye(blobs), 12, axis=0)
     points += np.random.default_rng(0).normal(scale=0.3, size=points.shape)
-    measured, found = four_clusters({"flags": [flags._curves(points, points, 0)]})
-    assert found == verdict
-    assert measured.count(f"k = {blobs} (1 of 1 seeds)") == 2
-
-
-def test_verdicts_come_from_the_records_alone(committed, monkeypatch, tmp_path):
-    monkeypatch.setenv("MIST_DATA", str(tmp_path / "absent"))
-    table = verdicts()
-    assert list(table.columns) == ["claim", "paper", "measured", "rule", "verdict"]
-    accuracy = np.mean(zoo.evaluation().stored["type"][scoring.ONE_HOT]["acc"])
-    assert f"against {accuracy:.1f}" in table["measured"][0]
-    assert "not run yet" not in set(table["verdict"])
-
-    monkeypatch.setenv("MIST_RESULTS", str(tmp_path))
-    monkeypatch.delenv("MIST_BOOK")
-    assert set(verdicts()["verdict"]) == {"not run yet"}
+    votes = flags.votes({"flags": [flags._curves(points, points, 0)]})
+    assert [dict(chosen) for chosen in votes.values()] == [{blobs: 1}] * 2
 
 
 @pytest.mark.parametrize(
-    ("draw", "names"),
-    [
-        (lambda: plots.named_clusters(zoo.figure9().stored), 101),
-        (lambda: plots.named_clusters(flags.figure12().stored), 194),
-        (lambda: plots.word_map(word_map.figure8().stored, "january"), 35),
-    ],
-    ids=["zoo", "flags", "months"],
+    ("name", "height", "size"), [("zoo-figure9", 4.8, 9.5), ("flags-figure12", 11.5, 8.5)]
 )
-def test_every_name_is_drawn_and_none_overlaps(committed, draw, names):
-    figure = draw()
+def test_every_name_is_drawn_and_none_overlaps(committed, name, height, size):
+    record = study(name).load()
+    figure = plots.named_clusters(record, height, size)
     figure.set_dpi(130)  # as on the page
     figure.draw_without_rendering()
     boxes = [text.get_window_extent() for text in figure.axes[-1].texts]
     plt.close(figure)
-    assert len(boxes) == names
+    assert len(boxes) == len(record["names"])
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
