@@ -9,34 +9,52 @@
 # %% [markdown]
 # # Does it matter how the texts are augmented?
 #
-# This page reruns the paper's Table 4 and its Appendix A.3. It is drawn from records. One dataset is
-# eleven runs of a few minutes each.
+# This page reruns the paper's Table 4 and its Appendix A.3. It reads the records of our runs. To
+# [rerun](../book/rerun.md) one dataset with one seed takes eleven runs of a few minutes each.
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
 seeds = 1  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
+settings = {}  # changes to the profile, such as {"steps": 200, "encoder_lr": 0.0003}
+text_column = None  # of a file; None finds it
+label_column = None
 
 # %% tags=["hide-input"]
 import pandas as pd
 
-from mist.experiments.parameters import RUN, check_parameters
+from mist.datasets import has_authors_copies
+from mist.experiments.data import expand, title_of, with_columns
+from mist.experiments.effects import effect
+from mist.experiments.parameters import OWN, RUN, check_parameters
 from mist.experiments.published import published
 from mist.experiments.results import collect
+from mist.experiments.rounding import fixed
 from mist.experiments.texts import facts
-from mist.figures import findings, plots, scores
+from mist.experiments.texts.plans import plans
+from mist.figures import plots, scores
 from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.theme import COLOURS
 
-check_parameters(globals(), *RUN)
+check_parameters(globals(), *RUN, *OWN, plans=["augmenters", "views", "backend"])
+dataset = with_columns(dataset, text_column, label_column)
+
+
+def runs_of(plan, names=dataset):
+    """A plan's runs. The whole page has at least as many seeds as the book gives that plan."""
+    count = max(seeds, plans(profile)[plan].seeds) if dataset == "all" else seeds
+    return collect(plan, names, profile, count, first_seed, device, rerun, settings=settings)
+
 
 # %% [markdown]
 # An augmenter hides some of a text's words, and lets a masked language model offer others. The paper
-# tries three models at three rates. Here is what each writes for texts of the bundled sample.
+# tries three models, and has each replace 10, 20 or 30% of the words. Here is what these nine
+# augmenters write for three texts of the bundled sample.
 
-# %% tags=["hide-input"]
+# %%
 examples, _ = facts.examples_job().get()
 if examples:
     columns = [f"text {i + 1}" for i in range(facts.EXAMPLES)]
@@ -45,79 +63,117 @@ else:
     show_gap("The examples have no record.", "mist sweep augmenter_grid")
 
 # %% [markdown]
-# A replaced word is often the very one that gave the topic away. The higher the rate, the more often
-# a copy no longer belongs with its original.
+# A replaced word is often the very one that gave the topic away. The more words are replaced, the
+# more often a copy no longer belongs with its original.
 #
 # ## Table 4
 #
-# The book runs the grid on **four of the eight** datasets: those for which the authors published
-# their augmented texts, which we use. Name another dataset, and our augmenter makes its copies. The
-# published cells that are missing for Tweet and GoogleNews-T were illegible in our copy of the paper.
+# The book runs this table on **four of the eight** datasets. For those four the authors published
+# their augmented texts, and we use them. If you name another dataset, our augmenter makes its copies.
+# Some published cells for Tweet and GoogleNews-T are missing, since they were illegible in our copy
+# of the paper.
 
 # %%
-results = collect("augmenters", dataset, profile, seeds, first_seed, device, rerun)
+results = runs_of("augmenters")
+runs = results.table  # a row for each augmenter, dataset and seed
+
 scores.show_status(results, "augmenter_grid")
 for metric in ("acc", "nmi"):
     table = scores.grid_table(results, metric, 4, "MIST")
-    show_table(table, f"{metric.upper()} in percent.", f"table4-{metric}")
+    show_table(table, f"{metric.upper()} in percent.{results.note}", f"table4-{metric}")
 
-# %% tags=["hide-input"]
-if len(results.table):
+# %% [markdown]
+# How much of that is luck? Table 1 runs BERT 20% with several seeds. We shade the range of those
+# scores, since a change of seed alone moves ACC that far.
+
+# %%
+table_1 = collect("main", dataset, profile, train=False, settings=settings, methods="mist").table
+if len(runs):
+    figure, axes = plots.panels(runs.dataset.nunique(), 2.6, sharey=True)
+    for ax, (name, rows) in zip(axes, runs.groupby("dataset", sort=False), strict=True):
+        ax.scatter(rows.acc, rows.variant.map(results.variants.index), color=COLOURS["mist"])
+        luck = table_1.acc[table_1.dataset == name]
+        if len(luck) > 1:
+            ax.axvspan(luck.min(), luck.max(), color=COLOURS["mist"], alpha=0.15, lw=0)
+        ax.set_yticks(range(len(results.variants)), results.variants)
+        ax.set(title=title_of(name), xlabel="ACC (%)", ylim=(len(results.variants) - 0.5, -0.5))
+        ax.locator_params(axis="x", nbins=3)
     show_figure(
-        plots.grid_plot(results, findings.seed_spreads(dataset, profile)),
-        "The band is BERT 20% plus or minus MIST's standard deviation over the seeds of Table 1, "
-        "where that is known. A dot inside it is no different.",
+        figure,
+        "A dot for each run. The band runs from the lowest to the highest seed of MIST in Table 1, "
+        f"where those are recorded.{results.note}",
         "For each dataset, the ACC of MIST with each of nine augmenters.",
     )
 
 # %% [markdown]
 # ## One augmented view, or two?
 #
-# Contrastive methods usually compare two augmented copies. MIST compares the original with one copy,
-# and Appendix A.3 says that this is better, with no numbers. With two copies, our clustering term
-# reads the first of them.
+# Contrastive methods usually compare two augmented copies of a text. MIST compares the original with
+# one copy. Appendix A.3 says that this is better, but gives no numbers. In our runs with two copies,
+# the clustering term reads the first of them.
 
 # %%
-views = collect("views", dataset, profile, seeds, first_seed, device, rerun)
+views = runs_of("views")
 scores.show_status(views, "augmenter_grid")
-show_table(scores.score_table(views), "ACC in percent.", "views")
+show_table(scores.score_table(views), f"ACC in percent.{views.note}", "views")
 
 # %% [markdown]
 # ## Is our augmenter as good as the authors'?
 #
-# On the four datasets without the authors' texts, every table in this book uses our own BERT 20%. It
-# follows nlpaug's rule, but fills all of a text's gaps in one pass, which is
-# [several times as fast](training_cost.ipynb). On Tweet we have both.
+# On the four datasets without the authors' texts, every table in this book uses our own BERT 20%. The
+# authors used the library nlpaug. Ours follows the same rule, but fills all of a text's gaps in one
+# pass, which is [several times as fast](training_cost.ipynb). On Tweet we can compare the two.
 
 # %%
-count = 3 if dataset == "all" else seeds
-ours = collect("backend", dataset, profile, count, first_seed, device, rerun)
-scores.show_status(ours, "augmenter_grid")
-show_table(scores.score_table(ours), "ACC. MIST uses the authors' texts if there are any.", "ours")
+comparable = [name for name in expand(dataset, ("tweet",)) if has_authors_copies(name, "bert20")]
+if comparable:
+    ours = runs_of("backend", comparable)
+    scores.show_status(ours, "augmenter_grid")
+    caption = f"ACC in percent. The column MIST uses the authors' texts.{ours.note}"
+    show_table(scores.score_table(ours), caption, "ours")
+else:
+    say("The authors published no augmented texts of this data, so there is nothing to compare.")
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-findings.say_best_variant(results, "BERT 20%")
+scores.say_scale(results)
+if results.missing:
+    say("The rank of **BERT 20%**: not run yet.")
+else:
+    by_seed = runs.groupby(["variant", "seed"]).acc.mean()
+    means = by_seed.groupby("variant").mean().sort_values(ascending=False)
+    rival = means.drop("BERT 20%").idxmax()
+    lead = effect(by_seed["BERT 20%"], by_seed[rival], comparisons=len(means) - 1)
+    say(
+        f"**BERT 20%**, the paper's choice, ranks {means.index.get_loc('BERT 20%') + 1} of "
+        f"{len(means)} with a mean ACC of {fixed(means['BERT 20%'])}. The means run from "
+        f"{fixed(means.min())} ({means.idxmin()}) to {fixed(means.max())} ({means.idxmax()}). "
+        f"Against the best of the others, its difference is {lead}."
+        + (" One seed cannot rank the augmenters." if lead.seeds == 1 else "")
+    )
 scores.say_change(views, "MIST", "Two augmented")
-scores.say_change(ours, "Our augmenter", "MIST")
+if comparable:
+    scores.say_change(ours, "Our augmenter", "MIST")
 
 # %% [markdown]
-# These are claims (e) and (f) among [the verdicts](verdicts.ipynb).
+# [The verdicts](verdicts.ipynb) say what this means for the paper's claims (e) and (f).
 #
 # ## Exercises
 #
-# **Exercise 1.** A text has 8 words, and one of them gives its topic away. If 2 are replaced, how
-# often does a pair of views disagree about that word, with one augmented view and with two?
+# **Exercise 1.** A text has 8 words, and one of them gives its topic away. An augmenter replaces 2
+# words at random. How often does at least one text of a pair lack that word, if the pair is the
+# original and a copy? And if it is two copies?
 
 # %% tags=["hide-cell", "solution"]
 lost = 2 / 8
-say(f"With one, {lost:.0%} of pairs lack it in a view. With two, {1 - (1 - lost) ** 2:.0%} do.")
+say(f"With one copy, {lost:.0%} of pairs lack it. With two, {1 - (1 - lost) ** 2:.0%} do.")
 
 # %% [markdown]
 # **Exercise 2.** In the published table, on how many datasets is BERT 20% the best?
 
 # %% tags=["hide-cell", "solution"]
-winners = published(4).idxmax(axis=1).str.removeprefix("MIST w/ ")
+winners = published(4).idxmax(axis=1).str.removeprefix("MIST w/ ").rename(index=title_of)
 show_table(winners.to_frame("best, as published"), "Among the legible cells.")
+say(f"BERT 20% is the best on {(winners == 'BERT 20%').sum()} of the {len(winners)} datasets.")

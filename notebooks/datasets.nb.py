@@ -9,26 +9,31 @@
 # %% [markdown]
 # # What is in the eight benchmarks?
 #
-# This is the paper's Table 2, counted again from the files, with what it leaves out. The page is
-# drawn from records. Counting again downloads 11 MB and takes under a minute.
+# This page counts the paper's Table 2 again from the files, and adds what that table leaves out. It
+# reads the records of our counts. To [count again](../book/rerun.md) downloads 11 MB and takes under
+# a minute.
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 rerun = False  # count again, and show the new figures beside the recorded ones
+text_column = None  # of a file; None finds it
+label_column = None
 
 # %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
 
-from mist.experiments.data import expand, name_of, title_of
+from mist.experiments.data import SIZES, expand, name_of, title_of, with_columns
 from mist.experiments.parameters import check_parameters
 from mist.experiments.texts import facts
-from mist.figures import maps
 from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.plots import panels
+from mist.figures.theme import PALETTE, PUBLISHED
 from mist.metrics import accuracy
 from mist.objectives import adaptive_lambda
 
-check_parameters(globals(), "dataset", "rerun")
+check_parameters(globals(), "dataset", "rerun", "text_column", "label_column")
+dataset = with_columns(dataset, text_column, label_column)
 
 # %% [markdown]
 # | Dataset | A text is | Credit |
@@ -37,7 +42,7 @@ check_parameters(globals(), "dataset", "rerun")
 # | SearchSnippets | a snippet of a web search's result | Phan et al. 2008 |
 # | StackOverflow | the title of a question | Xu et al. 2017 |
 # | Biomedical | the title of a medical paper | Xu et al. 2017 |
-# | Tweet | a tweet, classed by the search that it answers | Yin and Wang 2016 |
+# | Tweet | a tweet, whose class is the search query that it answers | Yin and Wang 2016 |
 # | GoogleNews-T, -S, -TS | a story's title, its snippet, or both | Yin and Wang 2016 |
 #
 # The files are not part of this project. They are downloaded from the MIST authors' repository at a
@@ -45,45 +50,93 @@ check_parameters(globals(), "dataset", "rerun")
 #
 # ## Table 2
 
-# %% tags=["hide-input"]
+
+# %%
+def table_2(records):
+    """Each dataset's counts, beside the paper's where it has any."""
+    rows = {}
+    for name, record in records.items():
+        sizes = record["class_sizes"]
+        ours = {"Texts": sum(sizes), "Classes": len(sizes), "Mean words": record["mean_words"]}
+        row = rows[title_of(name)] = {}
+        for place, (heading, count) in enumerate(ours.items()):
+            row[heading, "ours"] = count
+            row[heading, "published"] = SIZES[name][place] if name in SIZES else None
+    return pd.DataFrame.from_dict(rows, orient="index").dropna(axis=1, how="all")
+
+
 pairs = {name_of(name): facts.facts_job(name).get(rerun=rerun) for name in expand(dataset)}
 found = {name: stored for name, (stored, _) in pairs.items() if stored}
 fresh = {name: again for name, (_, again) in pairs.items() if again}
 if len(found) < len(pairs):
     show_gap("Some datasets have not been counted.", "mist sweep datasets")
-show_table(facts.facts_table(found), "Table 2, ours beside the published one.", "table2")
+if found:
+    show_table(table_2(found), "Table 2: the size of each dataset.", "table2")
 if fresh:
-    show_table(facts.facts_table(fresh), "Counted again just now.")
+    show_table(table_2(fresh), "Counted again just now.")
 
 # %% [markdown]
 # ## How even are the classes?
 #
-# k-means favours clusters of like size. Where a few classes are huge and many are tiny, it cuts up
-# the first and merges the second, and a method that undoes this has much to gain.
+# k-means favours clusters of similar size. Where a few classes are huge and many are tiny, it cuts up
+# the huge ones and merges the tiny ones. A method that avoids this has much to gain.
 
-# %% tags=["hide-input"]
-shapes = facts.shape_table(found)
+# %%
 if found:
+    figure, axes = panels(len(found), 1.8)
+    for ax, (name, record) in zip(axes, found.items(), strict=True):
+        sizes = sorted(record["class_sizes"], reverse=True)
+        width = 0.6 if len(sizes) <= 40 else 1  # Gaps between more bars would only blur.
+        ax.bar(range(1, len(sizes) + 1), sizes, width, color=PALETTE[0], linewidth=0)
+        even = f" of {sizes[0]:,}" if sizes[0] == sizes[-1] else ""
+        ax.set(title=f"{title_of(name)}\n{len(sizes)} classes{even}", xticks=[1, len(sizes)])
+        ax.grid(False, axis="x")
+    figure.supxlabel("classes, largest first", fontsize="medium")
+    figure.supylabel("texts", fontsize="medium")
     show_figure(
-        maps.class_sizes(found),
-        "The size of every class.",
+        figure,
+        "A bar for each class. Each panel has its own scale.",
         "For each dataset, a bar for each class, from the largest to the smallest.",
     )
 
 # %% [markdown]
 # ## How much of a text does the encoder see?
 #
-# The authors' code cuts every text at 32 tokens, the two special ones included, and so do our reruns.
-# The paper does not mention it. It matters twice: the rest of a text is lost, and the weight λ of
-# [the token-level term](objectives.ipynb) is set by the length that remains.
+# The authors' code cuts every text at 32 tokens, and so do our reruns. That count includes the two
+# tokens that mark a text's start and end. The paper does not mention the cut, but it matters twice.
+# The rest of the text is lost, and the length that remains sets the weight λ of
+# [the token-level term](objectives.ipynb).
 
-# %% tags=["hide-input"]
+# %%
+cap = 32
 if found:
+    figure, axes = panels(len(found), 1.7, sharex=True)
+    for ax, (name, record) in zip(axes, found.items(), strict=True):
+        texts = np.array(record["texts_by_tokens"])  # texts[n] of them have n tokens
+        ax.stairs(100 * texts / texts.sum(), fill=True, color=PALETTE[0])
+        ax.axvline(cap + 1, color=PUBLISHED, ls=":")
+        ax.set(title=title_of(name), xlim=(0, 70))
+    figure.supxlabel("tokens", fontsize="medium")
+    figure.supylabel("texts (%)", fontsize="medium")
     show_figure(
-        maps.text_lengths(found),
-        "Tokens in a text, by the small encoder's tokenizer. Those past the dotted line are cut.",
+        figure,
+        "Tokens in a text, by the small encoder's tokenizer. Texts past the dotted line are cut.",
         "For each dataset, a histogram of the number of tokens in a text.",
     )
+
+# %%
+rows = {}
+for name, record in found.items():
+    sizes, texts = record["class_sizes"], np.array(record["texts_by_tokens"])
+    rows[title_of(name)] = {
+        "Largest class": max(sizes),
+        "Smallest class": min(sizes),
+        "Repeated texts": sum(sizes) - record["distinct_texts"],
+        "Mean tokens": np.average(np.arange(len(texts)).clip(max=cap), weights=texts),
+        "Texts cut (%)": 100 * texts[cap + 1 :].sum() / texts.sum(),
+    }
+shapes = pd.DataFrame.from_dict(rows, orient="index")
+if found:
     show_table(shapes, "Class sizes, repeats and lengths. Mean tokens are after the cut.", "shapes")
 
 # %% [markdown]
@@ -95,13 +148,13 @@ if found:
     cut = shapes["Texts cut (%)"].astype(float)
     say(
         f"In {(ratio > 20).sum()} of the {len(shapes)} datasets shown, the largest class is over 20 "
-        f"times the smallest, and in {(ratio == 1).sum()} all classes are of one size. The cut at 32 "
+        f"times the smallest. In {(ratio == 1).sum()}, all classes have the same size. The cut at 32 "
         f"tokens shortens up to {cut.max():.0f}% of the texts ({cut.idxmax()})."
     )
 
 # %% [markdown]
-# The three GoogleNews sets are the same stories seen three ways, so a mean over the eight counts
-# those stories three times.
+# The three GoogleNews sets hold the same stories: their titles, their snippets, or both. So a mean
+# over the eight datasets counts those stories three times.
 #
 # ## Exercises
 #

@@ -9,73 +9,100 @@
 # %% [markdown]
 # # How strong should the clustering term be?
 #
-# This page reruns the paper's Figure 3 and Table 3. It is drawn from records. One dataset with one
-# seed is five runs of a few minutes each.
+# This page reruns the paper's Figure 3 and Table 3. It reads the records of our runs. To
+# [rerun](../book/rerun.md) one dataset with one seed takes five runs of a few minutes each.
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
 seeds = 3  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
+settings = {}  # changes to the profile, such as {"steps": 200, "encoder_lr": 0.0003}
+text_column = None  # of a file; None finds it
+label_column = None
 
 # %% tags=["hide-input"]
-from mist.experiments.parameters import RUN, check_parameters
+import pandas as pd
+
+from mist.experiments.data import title_of, with_columns
+from mist.experiments.parameters import OWN, RUN, check_parameters
 from mist.experiments.published import published
 from mist.experiments.results import collect
 from mist.figures import plots, scores
 from mist.figures.page import say, show_figure, show_table
+from mist.figures.theme import COLOURS, PUBLISHED, canvas
 
-check_parameters(globals(), *RUN)
+check_parameters(globals(), *RUN, *OWN, plans=["eta"])
+dataset = with_columns(dataset, text_column, label_column)
 
 # %% [markdown]
-# In $L = L_{MI} + \eta L_{cluster}$, the first term spreads texts out and the second gathers them.
-# The paper finds that scores rise with η and level off at 2. We run η = 3 and 4 with one seed.
+# MIST's loss is $L = L_{MI} + \eta L_{cluster}$. The first term spreads the texts out, and the second
+# gathers them into clusters. The weight η sets the balance. The paper finds that scores rise with η
+# and level off at 2.
 #
-# All runs here have the same number of steps, and that number was chosen at η = 2. In the authors'
-# own logs, η mostly sets the speed: on what appears to be Tweet, η = 1 reads 66 at step 1,200 and
-# 87.7 at step 4,000. So a low score at a low η may only mean that the run stopped early.
+# All runs here have the same number of steps, and we chose that number at η = 2. So a low score at a
+# low η may only mean that the run stopped too early. The authors' own logs suggest as much. In one,
+# which appears to be of Tweet, η = 1 has an ACC of 66 at step 1,200 and 87.7 at step 4,000.
 #
 # ## Table 3
+#
+# A score without a ± rests on one seed.
 
 # %%
-results = collect("eta", dataset, profile, seeds, first_seed, device, rerun)
+results = collect("eta", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
+runs = results.table  # a row for each η, dataset and seed
+
 scores.show_status(results, "eta_sweep")
 in_paper = {f"η = {eta}": f"MIST w/ eta={eta}" for eta in range(3)}
 for metric in ("acc", "nmi"):
     table = scores.score_table(results, metric, paper=(3, in_paper))
-    show_table(table, f"{metric.upper()} in percent.", f"table3-{metric}")
+    show_table(table, f"{metric.upper()} in percent.{results.note}", f"table3-{metric}")
 
 # %% [markdown]
 # ## Figure 3
+#
+# For each η and seed we take the mean over the datasets.
 
-# %% tags=["hide-input"]
-if len(results.table):
+# %%
+if len(runs):
+    figure, axes = canvas(1, 2, 3.2)
+    for ax, metric in zip(axes, ("acc", "nmi"), strict=True):
+        wide = runs.pivot(index=["eta", "seed"], columns="dataset", values=metric)
+        means = wide.reindex(columns=results.datasets).dropna().mean(axis=1)
+        plots.band(ax, means.reset_index(name=metric), "eta", metric, COLOURS["mist"])
+        theirs = published(3, metric).reindex(results.datasets).mean(skipna=False)
+        ax.plot([0, 1, 2], theirs, "D", color=PUBLISHED, mfc="none")
+        ax.set(xlabel="η", ylabel=f"mean {metric.upper()} (%)", xticks=range(5))
+    plots.legend(figure, {"ours": COLOURS["mist"]}, "published" if pd.notna(theirs).all() else "")
     show_figure(
-        plots.eta_plot(results),
-        "The mean over the datasets, in a band from the lowest seed to the highest.",
+        figure,
+        f"Figure 3: the mean, in a band from the lowest seed to the highest.{results.note}",
         "Mean ACC and mean NMI against eta, ours as a line and the published values as diamonds.",
+        "figure3",
     )
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
+scores.say_scale(results)
 for other in (0, 1, 3, 4):
     scores.say_change(results, "η = 2", f"η = {other}")
 
 # %% [markdown]
-# Each difference is taken seed by seed, so η = 3 and 4 meet only the first seed of η = 2.
-# This is claim (d) among [the verdicts](verdicts.ipynb).
+# Each comparison uses only the seeds that both sides have. [The verdicts](verdicts.ipynb) say what
+# this means for the paper's claim (d).
 #
 # ## Exercises
 #
 # **Exercise 1.** In the published Table 3, is η = 2 the best on every dataset?
 
 # %% tags=["hide-cell", "solution"]
-best = published(3).idxmax(axis=1).str.replace("MIST w/ eta=", "η = ")
+best = published(3).idxmax(axis=1).str.replace("MIST w/ eta=", "η = ").rename(index=title_of)
 show_table(best.to_frame("best, as published"), "The best of η = 0, 1 and 2.")
+say(f"η = 2 is the best on {(best == 'η = 2').sum()} of the {len(best)} datasets.")
 
 # %% [markdown]
 # **Exercise 2.** η = 2 is also the setting of Table 1. Do the paper's two tables agree?

@@ -9,97 +9,137 @@
 # %% [markdown]
 # # Does the token-level term help?
 #
-# This page reruns the paper's Figures 2 and 4, which take MIST apart, and then tests the paper's
-# explanation. It is drawn from records. One dataset with one seed is six runs of a few minutes each,
-# and nine more for the test with noise.
+# This page reruns the paper's Figures 2 and 4, which switch parts of MIST's loss off. Then it tests
+# the paper's explanation of them. It reads the records of our runs. To [rerun](../book/rerun.md) one
+# dataset with one seed takes six runs of a few minutes each, and nine more for the test with noise.
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
 seeds = 3  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
+settings = {}  # changes to the profile, such as {"steps": 200, "encoder_lr": 0.0003}
+text_column = None  # of a file; None finds it
+label_column = None
 
 # %% tags=["hide-input"]
 import pandas as pd
 
-from mist.experiments.parameters import RUN, check_parameters
+from mist.experiments.data import title_of, with_columns
+from mist.experiments.effects import INCONCLUSIVE, NOT_SEEN, SUPPORTED, effect
+from mist.experiments.parameters import OWN, RUN, check_parameters
 from mist.experiments.results import collect
 from mist.figures import findings, plots, scores
 from mist.figures.page import say, show_figure, show_table
 from mist.objectives import adaptive_lambda
 
-check_parameters(globals(), *RUN)
+check_parameters(globals(), *RUN, *OWN, plans=["lambda", "noise"])
+dataset = with_columns(dataset, text_column, label_column)
 
 # %% [markdown]
 # MIST's loss is $-\beta \left[(1 - \lambda) I_{seq} + \lambda I_{tok}\right] + \eta L_{cluster}$.
-# Each variant fixes one weight.
+# The sequence-level term $I_{seq}$ compares a text with its augmented copy. The token-level term
+# $I_{tok}$ compares a text with its own tokens. λ shares the weight between the two, and MIST raises
+# it for longer texts. Each variant below fixes one of the three weights.
 #
 # | Variant | Change | What is left |
 # |---|---|---|
 # | MIST | λ by the texts' length | everything |
 # | MIST-seq | λ = 0 | no token level |
 # | MIST-tok | λ = 1 | no sequence level |
-# | MIST-equal | λ = 0.5 | both levels alike |
+# | MIST-equal | λ = 0.5 | both levels, with equal weight |
 # | MIST-noMI | β = 0 | the clustering term alone |
-# | MIST-noClstr | η = 0 | the MI term alone |
+# | MIST-noClstr | η = 0 | the two mutual information (MI) terms alone |
 #
 # ## Figures 2 and 4
 #
 # The paper draws bars and prints no numbers, so there is no published column here.
 
 # %%
-results = collect("lambda", dataset, profile, seeds, first_seed, device, rerun)
+results = collect("lambda", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
+runs = results.table  # a row for each variant, dataset and seed
+
 scores.show_status(results, "lambda_ablation")
 for number, metric in ((2, "acc"), (4, "nmi")):
-    if len(results.table):
+    if len(runs):
         show_figure(
             plots.dots(results, metric),
-            f"Figure {number}: a dot for each seed, and a bar at their mean.",
+            f"Figure {number}: a dot for each seed, and a bar at their mean.{results.note}",
             f"For each dataset, the {metric.upper()} of six variants of MIST.",
+            f"figure{number}-plot",
         )
-    show_table(scores.score_table(results, metric), f"{metric.upper()}.", f"figure{number}")
+    caption = f"{metric.upper()} in percent.{results.note}"
+    show_table(scores.score_table(results, metric), caption, f"figure{number}")
 
 # %% [markdown]
 # ## Which λ does each dataset really get?
 #
-# λ is set anew for every batch. Where it is always 0, MIST *is* MIST-seq, and the dataset says
-# nothing about the adaptive rule. Any difference between the two there comes from rounding, which
-# varies with the machine and over hundreds of steps acts like another seed.
+# MIST works out λ for each batch, from the mean length of its texts. Where λ is always 0, MIST *is*
+# MIST-seq, so that dataset cannot test the rule for λ. If the two still differ there, the cause is
+# rounding. It varies with the machine, and over hundreds of steps it acts like another seed.
 
-# %% tags=["hide-input"]
-show_table(findings.lambda_table(results), "Percent of MIST's steps at each λ.", "lambdas")
+# %%
+adaptive = runs[runs.variant == "MIST"]
+if len(adaptive):
+    steps = pd.DataFrame([record["lam"] for record in adaptive.record], adaptive.dataset)
+    steps = steps.groupby("dataset", sort=False).sum().sort_index(axis=1)
+    shares = 100 * steps.div(steps.sum(axis=1), axis=0)
+    shares = shares.rename(index=title_of).rename_axis(None).add_prefix("λ = ")
+    show_table(shares, f"Percent of MIST's steps at each λ.{results.note}", "lambdas")
 
 # %% [markdown]
 # ## Does noise make the token level useful?
 #
-# The paper's explanation is that in a long text, noise drowns the few words that matter. If so, the
-# token level should start to help when we add noise to short texts. We scatter words through Tweet's
-# texts, drawn at random from the whole dataset, until they are a third, a half and two thirds of each
-# text. The noisy texts are augmented by our augmenter, and cut at 32 tokens like all others.
+# The paper explains that in a long text, noise drowns the few words that matter. If so, the token
+# level should start to help when we add noise to short texts.
+#
+# We take Tweet, unless you name another dataset, and scatter extra words through each text. They are
+# drawn at random from the whole dataset, until they make up a third, a half or two thirds of the
+# text. Our own augmenter makes the copies of these texts. Like all others, they are cut at 32 tokens.
 
 # %%
-noisy = collect("noise", dataset, profile, seeds, first_seed, device, rerun)
+noisy = collect("noise", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
 scores.show_status(noisy, "lambda_ablation")
 if len(noisy.table):
     show_figure(
         plots.noise_plot(noisy),
-        "The mean over seeds, in a band from the lowest to the highest.",
+        f"The mean over seeds, in a band from the lowest seed to the highest.{noisy.note}",
         "ACC against the share of noise words, for the untrained encoder and three fixed lambdas.",
     )
-    show_table(findings.noise_gains(noisy), "Points of ACC over MIST-seq, seed by seed.", "noise")
-    findings.say_noise(noisy)
+    caption = f"Points of ACC over MIST-seq, seed by seed.{noisy.note}"
+    show_table(findings.noise_gains(noisy), caption, "noise")
+
+# %% [markdown]
+# Are those gains more than the luck of the seeds? We give each a 95% interval, widened because we
+# read four shares of noise together. A variant is *ahead* or *behind* only if its interval leaves
+# out zero. With few seeds the intervals are wide, so even a large gap may stay *undecided*.
+
+# %%
+readings = {SUPPORTED: "ahead", NOT_SEEN: "behind", INCONCLUSIVE: "undecided"}
+rivals = {"MIST-tok": "MIST-seq", "MIST-equal": "MIST-seq", "MIST-seq": "Untrained"}
+if not noisy.missing:
+    acc = plots.noise_table(noisy).groupby(["variant", "noise", "seed"]).acc.mean()
+    levels = acc.index.unique("noise")
+    for variant, rival in rivals.items():
+        found = {}
+        for level in levels:
+            lead = effect(acc[variant, level], acc[rival, level], comparisons=len(levels))
+            found.setdefault(readings[lead.verdict], []).append(f"{level}%")
+        parts = [f"{reading} at {', '.join(where)} noise" for reading, where in found.items()]
+        say(f"**{variant}** against **{rival}**: {'; '.join(parts)}.")
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
+scores.say_scale(results)
 for variant in results.variants[1:]:
     scores.say_change(results, "MIST", variant)
 
 # %% [markdown]
-# These are claims (b), (c) and (h) among [the verdicts](verdicts.ipynb).
+# [The verdicts](verdicts.ipynb) say what this means for the paper's claims (b), (c) and (h).
 #
 # ## Exercises
 #
@@ -113,6 +153,8 @@ say(f"{length} tokens on average, which cannot happen while texts are cut at 32.
 # **Exercise 2.** Do ACC and NMI put the six variants in the same order?
 
 # %% tags=["hide-cell", "solution"]
-means = results.table.groupby("variant")[["acc", "nmi"]].mean().astype(float)
-ranks = pd.DataFrame({m.upper(): means[m].rank(ascending=False) for m in means})
-show_table(ranks, "Rank by the mean of the recorded runs. NMI forgives a split class more.")
+means = runs.groupby("variant")[["acc", "nmi"]].mean()
+ranks = means.rank(ascending=False, method="min").astype(int).sort_values("acc")
+show_table(ranks.rename(columns=str.upper), "Rank by the mean of the runs. 1 is the best.")
+agree = (ranks.acc == ranks.nmi).sum()
+say(f"They give {agree} of {len(ranks)} the same rank. A split class costs NMI less than ACC.")

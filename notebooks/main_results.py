@@ -9,134 +9,274 @@
 # %% [markdown]
 # # Does MIST beat the untrained encoder and SCCL?
 #
-# This is the paper's Table 1, rerun. The page is drawn from records. To train one of its cells again,
-# which takes a few minutes on a laptop:
+# This page reruns the paper's Table 1. It reads the records of our runs, so it trains nothing. This
+# command trains one row of the table again, which takes a few minutes on a laptop:
 #
 # ```bash
 # papermill notebooks/main_results.ipynb out.ipynb -p dataset tweet -p seeds 1 -p rerun True
 # ```
+#
+# [Rerunning](../book/rerun.md) covers the set-up, and how to bring your own settings or data.
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
 seeds = 5  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
+settings = {}  # changes to the profile, such as {"steps": 200, "encoder_lr": 0.0003}
+methods = "all"  # or some of "kmeans,sccl,mist"
+text_column = None  # of a file; None finds it
+label_column = None
 
 # %% tags=["hide-input"]
-from mist.experiments.parameters import RUN, check_parameters
-from mist.experiments.published import TABLE_1, published
-from mist.experiments.results import collect
-from mist.figures import findings, plots, scores
-from mist.figures.page import say, show_figure, show_table
+from dataclasses import replace
 
-check_parameters(globals(), *RUN)
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from mist.datasets import BENCHMARKS
+from mist.experiments.data import TUNED_ON, expand, load, name_of, title_of, with_columns
+from mist.experiments.parameters import OWN, RUN, check_parameters
+from mist.experiments.published import QUOTED, TABLE_1, published
+from mist.experiments.records import unpack
+from mist.experiments.results import collect
+from mist.experiments.rounding import fixed
+from mist.experiments.significance import aso
+from mist.experiments.texts import facts, recipes
+from mist.figures import plots, scores
+from mist.figures.findings import TARGET
+from mist.figures.page import say, show_figure, show_table
+from mist.figures.theme import COLOURS, METHODS, PUBLISHED, canvas
+
+check_parameters(globals(), *RUN, *OWN, "methods", plans=["main"])
+dataset = with_columns(dataset, text_column, label_column)
 
 # %% [markdown]
 # Four methods get the same encoder, the same texts and the true number of clusters.
 #
-# - **Untrained**: k-means on the pretrained encoder's vectors.
-# - **SCCL** trains with a contrastive term and the clustering term, and assigns by the largest $q$.
+# - **Untrained** runs k-means on the vectors of the pretrained encoder.
+# - **SCCL** trains the encoder with a contrastive term and the clustering term. Each text then goes
+#   to the nearest of the trained centroids.
 # - **SCCL-Multi** is the same training, followed by k-means.
 # - **MIST** trains with [its own objectives](objectives.ipynb), followed by k-means.
 #
-# Every score is that of the last step. The number of steps was chosen once, with the other settings.
-# Labels never pick a step or a seed for a single run.
+# Every score is taken at the last step. We never use the labels to pick a run's best step or seed.
 #
-# *Untrained* is MIST at step 0, so its vectors keep their lengths and its texts are cut at 32 tokens.
-# [Our recipe's chapter](beyond.ipynb) runs k-means on vectors of length one and on whole texts. That
-# is the stronger baseline on most datasets, and the answer below counts it too.
-#
-# The `laptop` profile trains one layer of a model a fifth the size of the paper's, so it tests the
-# paper's ideas and is not the paper's experiment. Its encoder was pretrained on StackExchange and on
-# scientific titles, which may flatter StackOverflow and Biomedical.
+# The `laptop` profile trains one layer of a model a fifth the size of the paper's. So it tests the
+# paper's ideas, but it is not the paper's experiment. Its encoder was pretrained on StackExchange
+# and on scientific titles, which may raise the scores on StackOverflow and Biomedical.
 # [Departures](../book/departures.md) lists every difference.
 #
 # ## Table 1
 
 # %%
-results = collect("main", dataset, profile, seeds, first_seed, device, rerun)
+results = collect(
+    "main", dataset, profile, seeds, first_seed, device, rerun, settings=settings, methods=methods
+)
+runs = results.table  # a row for each method, dataset and seed
+mist_runs = runs[runs.method == "mist"]
+benchmarks = [name for name in results.datasets if name in BENCHMARKS]
+
 scores.show_status(results, "main_results")
 for metric in ("acc", "nmi"):
     table = scores.score_table(results, metric, paper=(1, TABLE_1), by="method")
-    show_table(table, f"{metric.upper()} in percent.", f"table1-{metric}")
+    show_table(table, f"{metric.upper()} in percent.{results.note}", f"table1-{metric}")
 
-# %% tags=["hide-input"]
-if len(results.table):
+# %%
+if len(runs):
     show_figure(
         plots.dots(results, "acc", by="method"),
-        "A dot for each seed and a bar at their mean. Each panel has its own scale.",
-        "For each dataset, the ACC of the four methods over the seeds, beside the published ACC.",
+        f"A dot for each seed and a bar at their mean. Each panel has its own scale.{results.note}",
+        "For each dataset, the ACC of each method over the seeds, beside the published ACC.",
     )
 
 # %% [markdown]
-# The laptop profile's settings were chosen by trials on AgNews, StackOverflow, Tweet, GoogleNews-T and
-# GoogleNews-S ([how](training_cost.ipynb)). The other three datasets are the fairer test, within
-# limits: we had seen a run or two on each under other settings, and GoogleNews-TS holds the same
-# stories as two of the five.
+# ## Did our tuning favour some datasets?
+#
+# We [chose the laptop profile's settings](training_cost.ipynb) by trials on AgNews, StackOverflow,
+# Tweet, GoogleNews-T and GoogleNews-S. The other three datasets are a fairer test, but not a perfect
+# one. We had seen a run or two on each, and GoogleNews-TS holds the same stories as two of the five.
 
-# %% tags=["hide-input"]
-if dataset == "all":
-    show_table(scores.group_table(results), "Mean ACC, tuned and untouched apart.", "table1-groups")
+# %%
+if len(benchmarks) == len(BENCHMARKS):
+    groups = {
+        "Tuned on (5 sets)": list(TUNED_ON),
+        "Untouched (3 sets)": [name for name in BENCHMARKS if name not in TUNED_ON],
+        "All eight": benchmarks,
+    }
+    means = {}
+    for group, names in groups.items():
+        means[group] = {}
+        for method in results.methods:
+            by_seed = scores.means_by_seed(runs[runs.method == method], names, "acc")
+            means[group][METHODS[method]] = scores.with_spread(by_seed)
+        means[group]["MIST, published"] = published(1).MIST[names].mean()
+    caption = f"Mean ACC over each group of datasets.{results.note}"
+    show_table(pd.DataFrame(means).T, caption, "table1-groups")
+else:
+    say("This table needs all eight benchmarks.")
 
 # %% [markdown]
 # ## Is the difference significant?
 #
-# The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test at
-# 0.05. The test's ε is 0 if MIST's scores are higher throughout, and 1 if they are lower throughout.
-# Under 0.5 counts as significant. It needs three seeds or more.
+# The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test, at
+# a level of 0.05. The test gives a number, ε. It is 0 if all of MIST's scores are higher than the
+# rival's, and 1 if all are lower. Under 0.5 counts as significant. We run the paper's test here so
+# that the stars can be compared.
 
-# %% tags=["hide-input"]
-show_table(scores.significance_table(results), "MIST against SCCL.", "table1-aso", digits=2)
+# %%
+rivals = ["sccl", "sccl-multi"]
+tests = {}
+for name in results.datasets:
+    for metric in ("acc", "nmi"):
+        wide = runs[runs.dataset == name].pivot(index="seed", columns="method", values=metric)
+        wide = wide.reindex(columns=["mist", *rivals]).dropna()
+        if len(wide) < 3:
+            continue
+        cells = {f"ε, {METHODS[rival]}": aso(wide["mist"], wide[rival]) for rival in rivals}
+        cells["ours"] = "★" if max(cells.values()) < 0.5 else "no"
+        if name in benchmarks:
+            cells["published"] = "★" if published(1, f"{metric}_starred").MIST[name] else "no"
+        row = tests.setdefault(title_of(name), {})
+        row |= {(metric.upper(), heading): cell for heading, cell in cells.items()}
+if tests:
+    show_table(pd.DataFrame(tests).T, f"MIST against SCCL.{results.note}", "table1-aso", digits=2)
+else:
+    say("The test needs three seeds or more of both MIST and SCCL.")
 
 # %% [markdown]
 # ## The baselines that the paper quotes
 #
 # The paper takes these figures from other papers. Neither its authors nor we ran them.
 
-# %% tags=["hide-input"]
-for metric in ("acc", "nmi"):
-    quoted = scores.quoted_table(results.datasets, metric)
-    show_table(quoted, f"{metric.upper()}, quoted and not rerun.", f"table1-quoted-{metric}")
-findings.say_quoted()
+# %%
+if benchmarks:
+    for metric in ("acc", "nmi"):
+        theirs = published(1, metric)[[*QUOTED, "MIST"]]
+        quoted = theirs.apply(scores.published_column, datasets=benchmarks)
+        quoted = quoted.dropna(axis=1, how="all").rename_axis(index=None, columns=None)
+        show_table(quoted, f"{metric.upper()}, quoted and not rerun.", f"table1-quoted-{metric}")
+    paper = published(1)
+    ahead = paper.index[paper[list(QUOTED)].max(axis=1) > paper.MIST]
+    say(
+        f"As published, one of these has a higher ACC than MIST on {len(ahead)} of the 8 datasets: "
+        f"{', '.join(map(title_of, ahead))}."
+    )
+else:
+    say("The paper quotes no figures for this data.")
 
 # %% [markdown]
 # ## Where does MIST go wrong?
 #
-# For the two datasets with its lowest ACC, here is where each class's texts end up, in the run with
-# the first seed. A class is named by its keywords.
+# We take the two datasets with MIST's lowest ACC, and follow each class's texts in the run with the
+# first seed. As in ACC, each cluster is first matched to one class. The benchmarks only number their
+# classes, so we name those by their keywords.
 
-# %% tags=["hide-input"]
-findings.show_confusions(results)
+
+# %%
+def class_names(source, record):
+    """A benchmark's classes by two keywords each, and any other dataset's by their labels."""
+    known = facts.facts_job(source).load() if source in BENCHMARKS else None
+    if known and len(known["class_keywords"]) == record["confusion"]["classes"]:
+        return [", ".join(words[:2]) for words in known["class_keywords"]]
+    scored = unpack(record["assignments"]["kmeans"]) >= 0
+    return np.unique(load(source).labels[scored]).astype(str)
+
+
+def confusion(source, record):
+    """A row for each class, largest first. Column i is the cluster that is matched to class i."""
+    names = np.array(class_names(source, record))
+    counts = unpack(record["confusion"]["counts"]).reshape(len(names), -1)
+    counts = np.pad(counts, ((0, 0), (0, len(names))))  # Some clusters may be empty.
+    counts = counts[:, linear_sum_assignment(counts, maximize=True)[1]]
+    order = np.argsort(-counts.sum(axis=1), kind="stable")
+    return pd.DataFrame(counts[order][:, order], names[order], names[order])
+
+
+def confusion_plot(counts):
+    figure, (left, right) = canvas(1, 2, 4.8, width_ratios=(2, 1))
+    shares = 100 * counts.div(counts.sum(axis=1), axis=0)
+    image = left.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
+    figure.colorbar(image, ax=left, label="% of the class", location="top", shrink=0.7)
+    left.set(xlabel="matched cluster", ylabel="class, largest first", xticks=[])
+    left.grid(False)
+    if len(counts) <= 20:
+        left.set_yticks(range(len(counts)), counts.index.str[:30], parse_math=False)
+    ranks = range(1, len(counts) + 1)
+    right.plot(ranks, counts.sum(axis=1), color=PUBLISHED, label="classes")
+    right.plot(ranks, sorted(counts.sum(), reverse=True), color=COLOURS["mist"], label="clusters")
+    right.set(xlabel="rank by size", ylabel="texts", ylim=(0, None))
+    right.locator_params(axis="x", integer=True, nbins=4)
+    right.legend(frameon=False)
+    return figure
+
+
+# %%
+sources = {name_of(source): source for source in expand(dataset)}
+for name in mist_runs.groupby("dataset").acc.mean().nsmallest(2).index:
+    counts = confusion(sources[name], mist_runs[mist_runs.dataset == name].record.iloc[0])
+    show_figure(
+        confusion_plot(counts),
+        f"{title_of(name)}. A perfect clustering would fill the diagonal alone.{results.note}",
+        f"A confusion matrix for {title_of(name)}, and the sizes of classes and clusters.",
+    )
+    astray = counts.mask(np.eye(len(counts), dtype=bool), 0).stack()
+    worst = astray[astray > 0].nlargest(4).reset_index()
+    worst.columns = ["texts of this class", "go to the cluster matched to", "texts"]
+    worst.index += 1
+    if len(worst):
+        show_table(worst, f"The largest mix-ups on {title_of(name)}.")
+    else:
+        say(f"On {title_of(name)}, this run mixes up no classes.")
 
 # %% [markdown]
 # ## The answer
+#
+# *Untrained* is MIST at step 0: its vectors keep their lengths, and its texts are cut at 32 tokens.
+# On most datasets k-means does better with whole texts and vectors of length one, as in
+# [our recipe's chapter](beyond.ipynb). So we compare MIST with that baseline too.
 
 # %% tags=["remove-input"]
-scores.say_change(results, "MIST", "Untrained")
-for rival in ("sccl", "sccl-multi"):
-    scores.say_change(results, "mist", rival, by="method")
-findings.say_unit_baseline(results)
-findings.say_target(results)
+scores.say_scale(results)
+for rival in results.methods:
+    if rival != "mist" and "mist" in results.methods:
+        scores.say_change(results, "mist", rival, by="method")
+
+if profile == "laptop" and not results.changed and len(mist_runs) and benchmarks:
+    plain = recipes.collect(benchmarks, train=False).table
+    plain = plain[plain.variant == "k-means"].assign(variant="k-means on vectors of length one")
+    both = replace(results, table=pd.concat([mist_runs, plain]))
+    scores.say_change(both, "MIST", "k-means on vectors of length one")
+
+    overall = scores.means_by_seed(mist_runs, list(BENCHMARKS), "acc")
+    if len(overall):
+        say(
+            f"Over all eight datasets, MIST's mean ACC is **{scores.with_spread(overall)}** (seeds: "
+            f"{len(overall)}). That {'meets' if overall.mean() >= TARGET else 'misses'} the target "
+            f"of {TARGET:.0f} that we set for the laptop profile. The published mean, with the "
+            f"larger model, is {fixed(published(1).MIST.mean())}."
+        )
 
 # %% [markdown]
-# [The verdicts](verdicts.ipynb) weigh these differences against the spread of the seeds.
+# [The verdicts](verdicts.ipynb) say what this means for the paper's claim.
 #
 # ## Exercises
 #
 # **Exercise 1.** In the published table, where does MIST do worse than no training at all?
 
 # %% tags=["hide-cell", "solution"]
-paper = published(1)
-gain = (paper["MIST"] - paper["SBERT (k-means)"]).sort_values()
+gain = (published(1)["MIST"] - published(1)["SBERT (k-means)"]).sort_values().rename(index=title_of)
 show_table(gain.to_frame("published gain in ACC"), "A negative gain is a loss.")
+say(f"MIST does worse on: {', '.join(gain.index[gain < 0]) or 'none of them'}.")
 
 # %% [markdown]
-# **Exercise 2.** How much would you flatter each method by reporting its best seed?
+# **Exercise 2.** How much better would each method look if you reported its best seed?
 
 # %% tags=["hide-cell", "solution"]
-by_cell = results.table.astype({"acc": float}).groupby(["method", "dataset"]).acc
-flattery = (by_cell.max() - by_cell.mean()).groupby("method").mean()
+by_cell = runs.groupby(["method", "dataset"]).acc
+flattery = (by_cell.max() - by_cell.mean()).groupby("method").mean().rename(index=METHODS)
 show_table(flattery.to_frame("points of ACC"), "Best seed minus the mean, over the datasets.")
 say("This is why a table gives the mean of seeds that were fixed beforehand.")

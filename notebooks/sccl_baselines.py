@@ -9,94 +9,135 @@
 # %% [markdown]
 # # Can SCCL catch up if it gets every advantage?
 #
-# This page reruns the paper's Table 5. It is drawn from records. One dataset is nine runs of several
-# minutes each.
+# This page reruns the paper's Table 5. It reads the records of our runs. To
+# [rerun](../book/rerun.md) one dataset with one seed takes nine runs of several minutes each.
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
 seeds = 1  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
+settings = {}  # changes to the profile, such as {"steps": 200, "encoder_lr": 0.0003}
+text_column = None  # of a file; None finds it
+label_column = None
 
 # %% tags=["hide-input"]
-from mist.experiments.parameters import RUN, check_parameters
+import numpy as np
+import pandas as pd
+
+from mist.experiments.data import title_of, with_columns
+from mist.experiments.effects import effect
+from mist.experiments.parameters import OWN, RUN, check_parameters
 from mist.experiments.published import published
 from mist.experiments.results import collect
-from mist.figures import findings, scores
+from mist.experiments.rounding import fixed
+from mist.figures import scores
 from mist.figures.page import say, show_table
 
-check_parameters(globals(), *RUN)
+check_parameters(globals(), *RUN, *OWN, plans=["sccl"])
+dataset = with_columns(dataset, text_column, label_column)
 
 # %% [markdown]
-# For Table 5 the authors gave SCCL nine augmenters, and took the best of its 3,000 steps **by the
-# labels**. No user can do that, so we show two figures for each run. *Last* is the honest one.
-# *Best* is the scored step with the highest ACC, the untrained step 0 included.
+# For Table 5 the authors ran SCCL with nine augmenters. Of each run's 3,000 steps they report the one
+# that scores best **against the labels**. A user who has no labels cannot do that, so we show two
+# figures for each run:
 #
-# Under the `laptop` profile SCCL has MIST's encoder and budget. Under `paper` it has the encoder,
-# batch and rates of its own paper, as in the published table. The book runs **four of the eight**
-# datasets, those with the authors' augmented texts. A published cell that is missing was illegible in
-# our copy of the paper.
+# - *last* is the score at the last step, which is what such a user gets.
+# - *best* is the score at the step with the highest ACC. That may be step 0, before any training.
+#
+# Under the `laptop` profile, SCCL has MIST's encoder and number of steps. Under `paper`, it has the
+# encoder, batch size and learning rates of its own paper, as in the published table. The book runs
+# **four of the eight** datasets, those with the authors' augmented texts. Where a published cell is
+# missing, it was illegible in our copy of the paper.
 #
 # ## Table 5
 
 # %%
-results = collect("sccl", dataset, profile, seeds, first_seed, device, rerun)
+results = collect("sccl", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
+runs = results.table  # a row for each augmenter, way to assign, dataset and seed
+
 scores.show_status(results, "sccl_baselines")
 for method, title in (("sccl", "SCCL"), ("sccl-multi", "SCCL-Multi")):
     for metric in ("acc", "nmi"):
         table = scores.grid_table(results, metric, 5, title, method)
-        show_table(table, f"{title}, {metric.upper()} in percent.", f"table5-{method}-{metric}")
+        caption = f"{title}, {metric.upper()} in percent.{results.note}"
+        show_table(table, caption, f"table5-{method}-{metric}")
 
 # %% [markdown]
 # ## SCCL at its best, beside MIST
+#
+# For each dataset we take SCCL's best cell: the best of nine augmenters, and the better of its two
+# ways to assign the texts. MIST keeps the one setting that it has in Table 1.
 
-# %% tags=["hide-input"]
-main = collect("main", dataset, profile, train=False)
-summary = findings.sccl_at_its_best(results, main)
-show_table(
-    summary, "ACC. SCCL's best is over both ways to assign and all augmenters.", "table5-best"
-)
+# %%
+main = collect("main", dataset, profile, train=False, methods="mist")
+if main.table.empty:  # as for a file of your own
+    main = collect("main", dataset, profile, seeds, first_seed, device, methods="mist")
+
+cells = runs.groupby(["dataset", "variant", "method"])[["acc", "best_acc"]].mean()
+columns = {
+    "SCCL, last step": cells.acc.groupby("dataset").max(),
+    "SCCL, best step": cells.best_acc.groupby("dataset").max(),
+    "MIST, last step": main.table.groupby("dataset").acc.mean(),
+    "SCCL's best, published": published(5).filter(like=" w/ ").max(axis=1),
+    "MIST, published": published(1).MIST,
+}
+summary = pd.DataFrame(columns).reindex(results.datasets).dropna(axis=1, how="all")
+caption = f"ACC in percent.{results.note.replace('settings', 'settings, for SCCL alone')}"
+show_table(summary.rename(index=title_of), caption, "table5-best")
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-if len(results.table):
-    bonus = (results.table.best_acc - results.table.acc).astype(float)
+scores.say_scale(results)
+if len(runs):
+    bonus = runs.best_acc - runs.acc
     say(
-        f"Letting the labels pick the step adds {bonus.mean():.1f} points of ACC to SCCL on average, "
-        f"and up to {bonus.max():.1f}."
+        f"Letting the labels pick the step adds {fixed(bonus.mean())} points of ACC to SCCL on "
+        f"average, and up to {fixed(bonus.max())}."
     )
-lead = (summary["MIST, last step"] - summary["SCCL, best step"]).dropna()
-if len(lead):
-    say(f"MIST's mean is above SCCL's best on {(lead > 0).sum()} of {len(lead)} datasets.")
+    winners = cells.best_acc.groupby("dataset").idxmax()
+    at_best = runs[runs.set_index(cells.index.names).index.isin(winners)]
+    names = [name for name in winners.index if name in set(main.table.dataset)]
+    if names:
+        ahead = (summary["MIST, last step"] > summary["SCCL, best step"]).sum()
+        lead = effect(
+            scores.means_by_seed(main.table, names, "acc"),
+            scores.means_by_seed(at_best, names, "best_acc"),
+        )
+        say(
+            f"MIST's mean is above SCCL's best on {ahead} of {len(names)} datasets. On the seeds "
+            f"that both have, the mean difference is {lead}."
+            + (" One seed cannot say which is ahead." if lead.seeds == 1 else "")
+        )
 own, theirs = published(5)["SCCL (in the reference paper)"].mean(), published(1)["MIST"].mean()
 rerun_by_them = published(1)[["SCCL", "SCCL-Multi"]].mean().max()
 say(
-    f"Table 5 also quotes SCCL's own paper, with a mean ACC of {own:.1f}. By that row the published "
-    f"MIST leads by {theirs - own:.1f} points, where Table 1 has it {theirs - rerun_by_them:.1f} ahead "
-    "of the better SCCL variant."
+    f"Table 5 also quotes SCCL's own paper, where its mean ACC is {fixed(own)}. The published MIST "
+    f"is {fixed(theirs - own)} points above that. In Table 1, where the MIST authors ran SCCL "
+    f"themselves, it is {fixed(theirs - rerun_by_them)} points above the better SCCL variant."
 )
 
 # %% [markdown]
-# This is claim (i) among [the verdicts](verdicts.ipynb), which also weigh the spread of the seeds.
+# [The verdicts](verdicts.ipynb) say what this means for the paper's claim (i).
 #
 # ## Exercises
 #
-# **Exercise 1.** On which datasets does SCCL's own paper report more than MIST's does for MIST?
+# **Exercise 1.** On which datasets does SCCL's own paper report a higher ACC than the MIST paper
+# reports for MIST?
 
 # %% tags=["hide-cell", "solution"]
-ahead = (published(5)["SCCL (in the reference paper)"] - published(1)["MIST"]).sort_values()
-show_table(ahead[ahead > 0].to_frame("SCCL's lead in ACC"), "Both figures are published ones.")
+gaps = (published(5)["SCCL (in the reference paper)"] - published(1)["MIST"]).sort_values()
+gaps = gaps[gaps > 0].rename(index=title_of)
+show_table(gaps.to_frame("SCCL's lead in ACC"), "Both figures are published ones.")
 
 # %% [markdown]
 # **Exercise 2.** Nine augmenters at four trained steps give 36 scores. Suppose that they differ only by
 # noise, with a standard deviation of 1. How much does picking the best of them add?
 
 # %% tags=["hide-cell", "solution"]
-import numpy as np
-
 best = np.random.default_rng(0).normal(size=(10_000, 36)).max(axis=1)
 say(f"About {best.mean():.1f} points, with no real difference among them at all.")

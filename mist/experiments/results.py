@@ -23,7 +23,7 @@ COLUMNS = (  # noqa: SIM905
     "method dataset profile backbone seed steps beta eta lam augmenter views device acc nmi seconds "
     "backend layers weights precision hardware n_clusters empty_clusters best_step best_acc best_nmi "
     "max_tokens dropout norm holdout max_rows batch_size encoder_lr centroid_lr head_lr restarts "
-    "score_every revision data changes"
+    "score_every revision prompt data changes"
 ).split()
 KINDS = ("runs", "recipes")  # the folders whose records score a clustering of texts
 _DEFAULTS = asdict(Settings())  # which stand for the settings that are newer than a record
@@ -104,6 +104,13 @@ class Results:
     settings: dict[str, Any] = field(default_factory=dict)
     changed: list[str] = field(default_factory=list)
     book: pd.DataFrame = field(default_factory=lambda: _table([]))
+
+    @property
+    def methods(self) -> list[str]:
+        """The ways to assign that were asked for or found, in the order of the table of methods."""
+        found = set(self.table.method)
+        rows = ((method, row) for method in METHODS.values() for row in method.rows)
+        return [row.name for m, row in rows if m.title in self.variants or row.name in found]
 
     @property
     def note(self) -> str:

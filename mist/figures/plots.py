@@ -1,6 +1,7 @@
 """Plots of recorded runs. Each shows every seed, or the band between the seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from mist.experiments import records
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, published
 from mist.experiments.results import Results
-from mist.figures.theme import COLOURS, METHODS, PALETTE, PUBLISHED, canvas
+from mist.figures.theme import COLOURS, METHODS, PALETTE, PUBLISHED, VARIANTS, canvas
+from mist.methods import ROWS
 
-_VARIANT_COLOURS = [PALETTE[i] for i in (0, 9, 4, 6, 5, 8)]  # MIST's, then no other method's
+_SPARE = (PALETTE[5], "#332288")  # for variants that have no colour of their own
 
 
 def panels(n: int, height: float = 2.2, **options: Any) -> tuple[Figure, list[Any]]:
@@ -37,25 +38,28 @@ def legend(figure: Figure, colours: Mapping[str, str], paper: str = "") -> None:
 
 def dots(results: Results, metric: str = "acc", by: str = "variant") -> Figure:
     """A panel for each dataset: a dot for each seed and a bar at their mean."""
-    names = results.variants if by == "variant" else list(TABLE_1)
-    colours = dict(zip(names, _VARIANT_COLOURS, strict=False)) if by == "variant" else COLOURS
+    names = results.variants if by == "variant" else results.methods
+    known, spare = VARIANTS | COLOURS, cycle(_SPARE)
+    colours = {name: known.get(name) or next(spare) for name in names}
     datasets = [d for d in results.datasets if d in set(results.table.dataset)]
-    figure, axes = panels(len(datasets), 2.5)
     theirs = published(1, metric)
+    figure, axes = panels(len(datasets), 0.7 + 0.25 * len(names), sharey=True)
     for ax, dataset in zip(axes, datasets, strict=True):
         table = results.table[results.table.dataset == dataset]
-        for x, name in enumerate(names):
+        for y, name in enumerate(names):
             values = table[metric][table[by] == name]
-            offsets = (np.arange(len(values)) - (len(values) - 1) / 2) * 0.4 / max(len(values), 4)
-            ax.scatter(x + offsets, values, s=16, color=colours[name], zorder=3)
-            ax.hlines(values.mean(), x - 0.35, x + 0.35, color=colours[name])
-            if by == "method" and dataset in theirs.index:
-                ax.plot(x, theirs[TABLE_1[name]][dataset], "D", color=PUBLISHED, mfc="none", ms=5)
-        ax.set(title=title_of(dataset), xlim=(-0.6, len(names) - 0.4))
-        titles = [METHODS.get(name, name).removeprefix("MIST-") for name in names]
-        ax.set_xticks(range(len(names)), titles, rotation=90 if len(datasets) > 2 else 0)
-    figure.supylabel(f"{metric.upper()} (%)", fontsize="medium")
-    legend(figure, {METHODS.get(n, n): colours[n] for n in names}, "published" * (by == "method"))
+            offsets = (np.arange(len(values)) - (len(values) - 1) / 2) * 0.5 / max(len(values), 4)
+            ax.scatter(values, y + offsets, s=18, color=colours[name], zorder=3)
+            ax.vlines(values.mean(), y - 0.4, y + 0.4, color=colours[name])
+            if name in TABLE_1 and dataset in theirs.index:
+                score = theirs[TABLE_1[name]][dataset]
+                ax.plot(score, y, "D", color=PUBLISHED, mfc="none", ms=5, zorder=4)
+        ax.set(title=title_of(dataset), xlabel=f"{metric.upper()} (%)")
+        ax.set(ylim=(len(names) - 0.4, -0.6))
+        ax.set_yticks(range(len(names)), [METHODS.get(name, name) for name in names])
+        ax.locator_params(axis="x", nbins=4)
+    if any(ax.lines for ax in axes):
+        legend(figure, {}, "published")
     return figure
 
 
@@ -71,7 +75,7 @@ def curve_table(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each scored step of each run."""
     rows = [
         {"dataset": run.dataset, "method": run.method, "step": point["step"]}
-        | point["argmax" if run.method == "sccl" else "kmeans"]
+        | point[ROWS[run.method].way]
         for run in table.itertuples()
         for point in run.record["curve"]
     ]
@@ -94,20 +98,6 @@ def curves(results: Results) -> Figure:
     return figure
 
 
-def eta_plot(results: Results) -> Figure:
-    """Figure 3: the mean over the datasets against η."""
-    figure, axes = canvas(1, 2, 3.2)
-    for ax, metric in zip(axes, ("acc", "nmi"), strict=True):
-        wide = results.table.pivot(index=["eta", "seed"], columns="dataset", values=metric)
-        means = wide.reindex(columns=results.datasets).dropna().mean(axis=1)
-        band(ax, means.rename(metric).reset_index(), "eta", metric, COLOURS["mist"])
-        theirs = published(3, metric).reindex(results.datasets).mean(skipna=False)
-        ax.plot([0, 1, 2], theirs, "D", color=PUBLISHED, mfc="none")
-        ax.set(xlabel="η", ylabel=f"mean {metric.upper()} (%)", xticks=range(5))
-    legend(figure, {"ours": COLOURS["mist"]}, "published (Table 3)")
-    return figure
-
-
 def noise_table(results: Results) -> pd.DataFrame:
     """The noise plan's rows, with the variant's name apart from the share of noise."""
     parts = [name.rsplit(" ", 1) for name in results.table.variant]
@@ -115,63 +105,13 @@ def noise_table(results: Results) -> pd.DataFrame:
 
 
 def noise_plot(results: Results) -> Figure:
-    """ACC against the share of noise words."""
-    table = noise_table(results)
-    names = ("MIST-seq", "MIST-tok", "MIST-equal")
-    colours = {"Untrained": COLOURS["kmeans"]} | dict(
-        zip(names, _VARIANT_COLOURS[1:], strict=False)
-    )
+    """ACC against the share of noise words. Several datasets are averaged."""
+    table = noise_table(results).groupby(["variant", "noise", "seed"], as_index=False).acc.mean()
+    colours = {"Untrained": COLOURS["kmeans"]}
+    colours |= {name: VARIANTS[name] for name in ("MIST-seq", "MIST-tok", "MIST-equal")}
     figure, ax = canvas()
     for name, colour in colours.items():
         band(ax, table[table.variant == name], "noise", "acc", colour)
-    ax.set(xlabel="noise words (% of a text)", ylabel="ACC (%)")
+    ax.set(xlabel="noise words (% of a text)", ylabel="ACC (%)", xticks=table.noise.unique())
     legend(figure, colours)
-    return figure
-
-
-def grid_plot(results: Results, spreads: pd.Series) -> Figure:
-    """MIST's ACC by augmenter, over the band in which BERT 20% moves from seed to seed."""
-    datasets = [d for d in results.datasets if d in set(results.table.dataset)]
-    figure, axes = panels(len(datasets), 2.6, sharey=True)
-    for ax, dataset in zip(axes, datasets, strict=True):
-        table = results.table[results.table.dataset == dataset]
-        means = table.groupby("variant").acc.mean().reindex(results.variants).astype(float)
-        ax.scatter(means, range(len(means)), color=COLOURS["mist"], zorder=3)
-        if np.isfinite([spread := spreads.get(dataset, np.nan), middle := means["BERT 20%"]]).all():
-            ax.axvspan(middle - spread, middle + spread, color=COLOURS["mist"], alpha=0.15, lw=0)
-        ax.set_yticks(range(len(means)), means.index)
-        ax.locator_params(axis="x", nbins=3)
-        ax.set(title=title_of(dataset), xlabel="ACC (%)", ylim=(len(means) - 0.5, -0.5))
-    return figure
-
-
-def matched_confusion(record: records.Record) -> np.ndarray:
-    """Classes against clusters, each cluster in the column of the class that it is matched to."""
-    from scipy.optimize import linear_sum_assignment
-
-    k = record["confusion"]["classes"]
-    counts = records.unpack(record["confusion"]["counts"]).reshape(k, -1)
-    counts = np.pad(counts, ((0, 0), (0, max(k - counts.shape[1], 0))))
-    return counts[:, linear_sum_assignment(counts, maximize=True)[1]]
-
-
-def confusion_plot(record: records.Record, class_words: Sequence[str]) -> Figure:
-    """Where each class's texts went, and the sizes of classes and clusters."""
-    counts = matched_confusion(record)
-    order = np.argsort(-counts.sum(1), kind="stable")
-    counts = counts[order][:, order]
-    figure, (left, right) = canvas(1, 2, 4.4, width_ratios=(3, 2))
-    image = left.imshow(100 * counts / counts.sum(1, keepdims=True), cmap="Blues", vmin=0, vmax=100)
-    figure.colorbar(image, ax=left, label="% of the class", shrink=0.7)
-    left.grid(False)
-    left.set(xlabel="cluster, under its matched class", ylabel="class, largest first", xticks=[])
-    if len(counts) == len(class_words) <= 25:
-        left.set_yticks(range(len(counts)), [class_words[i] for i in order], fontsize=7)
-    ranks = np.arange(1, len(counts) + 1)
-    right.plot(ranks, counts.sum(1), color=PUBLISHED, label="classes")
-    right.plot(ranks, np.sort(counts.sum(0))[::-1], color=COLOURS["mist"], label="MIST's clusters")
-    right.set(xlabel="rank by size", ylabel="texts", ylim=(0, None))
-    right.yaxis.set(label_position="right", ticks_position="right")  # away from the colour bar
-    right.locator_params(axis="x", integer=True)
-    right.legend(frameon=False)
     return figure

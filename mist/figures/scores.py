@@ -1,25 +1,30 @@
-"""Tables of scores: ours with their spread, and the published ones in columns of their own."""
+"""Tables of scores: ours with their spread, and the published ones in columns of their own.
 
-import warnings
+A spread is always the standard deviation over seeds. For a mean over datasets, each seed's mean
+is taken first.
+"""
+
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from mist.datasets import BENCHMARKS
-from mist.experiments.data import TUNED_ON, title_of
-from mist.experiments.published import QUOTED, TABLE_1, published
+from mist.experiments.data import title_of
+from mist.experiments.effects import NOT_SEEN, SUPPORTED, effect
+from mist.experiments.published import published
 from mist.experiments.results import Results
+from mist.experiments.rounding import fixed
 from mist.figures.page import say, show_gap, show_table
 from mist.figures.theme import METHODS
+from mist.settings import Settings
 
 
 def with_spread(values: pd.Series) -> str:
     """The mean and, where there are several seeds, their standard deviation."""
     if values.empty:
         return "–"
-    spread = f" ± {values.std():.1f}" if len(values) > 1 else ""
-    return f"{values.mean():.1f}{spread}"
+    spread = f" ± {fixed(values.std())}" if len(values) > 1 else ""
+    return fixed(values.mean()) + spread
 
 
 def means_by_seed(table: pd.DataFrame, datasets: list[str], metric: str) -> pd.Series:
@@ -50,104 +55,61 @@ def score_table(
     paper: tuple[int, Mapping[str, str]] | None = None,
     by: str = "variant",
 ) -> pd.DataFrame:
-    """A column for each variant or method. `paper` is a table's number and its names for them."""
-    table, columns = results.table, {}
-    theirs = published(paper[0], metric) if paper else pd.DataFrame()
-    for name in results.variants if by == "variant" else ("mist", "kmeans", "sccl", "sccl-multi"):
+    """A column for each variant or method. `paper` is a table's number and its names for them.
+
+    Runs with a reader's settings are headed "changed", and the book's own stand beside them.
+    """
+    names = results.variants
+    if by != "variant":  # The paper's own method comes first.
+        names = sorted(results.methods, key=lambda name: name != Settings.method)
+    theirs = published(paper[0], metric).reindex(results.datasets) if paper else pd.DataFrame()
+    theirs = theirs.dropna(axis=1, how="all")
+    columns = {}
+    for name in names:
         title = METHODS.get(name, name)
-        columns[title, "ours"] = column_of(table[table[by] == name], results.datasets, metric)
+        ours, book = (table[table[by] == name] for table in (results.table, results.book))
+        is_changed = len(book) or ours.variant.isin(results.changed).any()
+        heading = "changed" if is_changed else "ours"
+        columns[title, heading] = column_of(ours, results.datasets, metric)
+        if len(book):
+            columns[title, "book"] = column_of(book, results.datasets, metric)
         if paper and paper[1].get(name) in theirs:
             columns[title, "published"] = published_column(theirs[paper[1][name]], results.datasets)
     wide = pd.DataFrame(columns)
-    return wide if paper else wide.droplevel(1, axis=1)
+    if not paper and not results.changed:
+        wide = wide.droplevel(1, axis=1)
+    wide.attrs["best"] = "row"
+    return wide
 
 
 def grid_table(
     results: Results, metric: str, paper_table: int, prefix: str, method: str = "mist"
 ) -> pd.DataFrame:
-    """A row for each augmenter. For SCCL, the last step stands beside the best by the labels."""
+    """A row for each augmenter. Table 5 has the best step by the labels, so it gets ours too."""
     table = results.table[results.table.method == method]
-    theirs = published(paper_table, metric).reindex(results.datasets)
-    ours = {"ours": metric} if method == "mist" else {"last": metric, "best": f"best_{metric}"}
+    theirs = published(paper_table, metric)
+    ours = {"last": metric, "best": f"best_{metric}"} if paper_table == 5 else {"ours": metric}
+    if results.changed:
+        ours = {f"{name}, changed".removeprefix("ours, "): c for name, c in ours.items()}
     rows = {}
     for variant in results.variants:
         row: dict[tuple[str, str], object] = {}
         for d in results.datasets:
             cell = table[(table.variant == variant) & (table.dataset == d)]
             row |= {(title_of(d), name): with_spread(cell[c]) for name, c in ours.items()}
-            row[title_of(d), "published"] = theirs.get(f"{prefix} w/ {variant}", {}).get(d, np.nan)
+            if d in theirs.index:
+                row[title_of(d), "published"] = theirs.loc[d].get(f"{prefix} w/ {variant}", np.nan)
         rows[variant] = row
-    return pd.DataFrame(rows).T
-
-
-def quoted_table(datasets: list[str], metric: str) -> pd.DataFrame:
-    """Table 1's baselines that the paper quotes from other papers, beside its own method."""
-    theirs = published(1, metric)
-    columns = {name: published_column(theirs[name], datasets) for name in (*QUOTED, "MIST")}
-    return pd.DataFrame(columns).rename_axis(None)
-
-
-def group_table(results: Results) -> pd.DataFrame:
-    """Mean ACC on the datasets that the laptop profile was chosen on, on the others, and on all."""
-    others = [name for name in BENCHMARKS if name not in TUNED_ON]
-    groups = {
-        f"Tuned on ({len(TUNED_ON)} sets)": list(TUNED_ON),
-        f"Untouched ({len(others)} sets)": others,
-        "All eight": list(BENCHMARKS),
-    }
-    table, columns = results.table, {}
-    for method in TABLE_1:
-        ours = table[table.method == method]
-        cells = {
-            name: with_spread(means_by_seed(ours, sets, "acc")) for name, sets in groups.items()
-        }
-        columns[METHODS[method]] = cells
-    theirs = published(1).MIST
-    columns["MIST, published"] = {
-        name: f"{theirs[sets].mean():.1f}" for name, sets in groups.items()
-    }
-    return pd.DataFrame(columns)
-
-
-def violation_ratio(better: pd.Series, worse: pd.Series) -> float:
-    """ε of the Almost Stochastic Order test at 0.05. Under 0.5, `better` is significantly so."""
-    from deepsig import aso
-
-    if min(len(better), len(worse)) < 3:
-        return np.nan
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of a resample in which the two are equal
-        pair = better.to_numpy(float), worse.to_numpy(float)
-        return float(aso(*pair, num_bootstrap_iterations=250, show_progress=False, seed=0))
-
-
-def significance_table(results: Results) -> pd.DataFrame:
-    """ε for MIST against each SCCL variant, and a star where both are under 0.5."""
-    rows = {}
-    for d in results.datasets:
-        table = results.table[results.table.dataset == d]
-        row: dict[tuple[str, str], object] = {}
-        for metric in ("acc", "nmi"):
-            of = {m: table[metric][table.method == m] for m in ("mist", "sccl", "sccl-multi")}
-            ratios = {m: violation_ratio(of["mist"], of[m]) for m in ("sccl", "sccl-multi")}
-            cells: dict[str, object] = {f"ε, {METHODS[m]}": ratio for m, ratio in ratios.items()}
-            largest = np.max(list(ratios.values()))
-            cells["ours"] = _star(np.nan if np.isnan(largest) else largest < 0.5)
-            cells["published"] = _star(published(1, f"{metric}_starred").MIST.get(d, np.nan))
-            row |= {(metric.upper(), name): cell for name, cell in cells.items()}
-        rows[title_of(d)] = row
-    return pd.DataFrame(rows).T
-
-
-def _star(starred: float) -> str:
-    return "–" if np.isnan(starred) else "★" if starred else "no"
+    grid = pd.DataFrame(rows).T
+    grid.attrs["best"] = "column"
+    return grid
 
 
 def show_status(results: Results, notebook: str) -> None:
-    """Say what the scores rest on: profile, seeds, minutes, hardware, gaps, collapses, reruns."""
+    """Say what the scores rest on: profile, seeds, minutes, hardware, gaps, changes, reruns."""
     table = results.table
     if len(table):
-        runs = table[table.method != "sccl-multi"]
+        runs = table.drop_duplicates(["variant", "dataset", "seed"])
         seeds = runs.groupby(["variant", "dataset"]).size()
         span = " to ".join(map(str, sorted({seeds.min(), seeds.max()})))
         trained = runs[runs.steps > 0] if (runs.steps > 0).any() else runs
@@ -170,7 +132,9 @@ def show_status(results: Results, notebook: str) -> None:
     for method, emptied in table[table.empty_clusters > 0].groupby("method"):
         counts = emptied.groupby("dataset").empty_clusters.max()
         listed = ", ".join(f"{n} on {title_of(name)}" for name, n in counts.items())
-        say(f"*{METHODS[method]} left clusters empty: up to {listed}.*")
+        say(f"*{METHODS.get(method, method)} left clusters empty: up to {listed}.*")
+    if results.settings:
+        _show_changes(results)
     if len(results.fresh):
         keys = ["variant", "method", "dataset", "seed"]
         both = {"this run": results.fresh, "recorded": table}
@@ -182,18 +146,62 @@ def show_status(results: Results, notebook: str) -> None:
         )
 
 
+def _show_changes(results: Results) -> None:
+    """Which runs a reader's settings reached, and how they compare with the book's own."""
+    if not results.changed:
+        say("**Your settings change none of these runs.**")
+        return
+    listed = ", ".join(f"`{name} = {value}`" for name, value in results.settings.items())
+    say(f"**Changed settings:** {listed}. They apply to {', '.join(results.changed)}.")
+    keys, rows = ["variant", "method", "dataset"], {}
+    changed = dict(list(results.table.groupby(keys)))
+    for (variant, method, dataset), book in results.book.groupby(keys, sort=False):
+        if (ours := changed.get((variant, method, dataset))) is not None:
+            rows[variant, METHODS.get(method, method), title_of(dataset)] = {
+                "changed": with_spread(ours.acc),
+                "book": with_spread(book.acc),
+                "difference": str(effect(ours.set_index("seed").acc, book.set_index("seed").acc)),
+            }
+    if rows:
+        caption = "ACC with your settings and with the book's. Brackets hold a 95% interval."
+        show_table(pd.DataFrame(rows).T, caption)
+
+
+def say_scale(results: Results) -> None:
+    """What the comparisons that follow can show, and how to read them."""
+    scale = {
+        "laptop": "The `laptop` profile trains one layer of a small encoder. A gain that is absent "
+        "here may still exist at the paper's size.",
+        "paper": "These runs use the `paper` profile.",
+        "smoke": "The `smoke` profile only checks that the code runs, so its scores mean nothing.",
+    }
+    changed = " **These runs use your changed settings.**" if results.changed else ""
+    say(
+        f"{scale[results.profile]}{changed} Each figure below is a mean difference in points of "
+        "ACC, taken seed by seed. The brackets hold its 95% interval, which allows for the luck of "
+        "the seeds."
+    )
+
+
 def say_change(results: Results, name: str, baseline: str, by: str = "variant") -> None:
-    """One sentence on what a variant or method gains against `baseline`, on the seeds both have."""
-    table = results.table.set_index(["dataset", "seed"])
-    ours, theirs = (table.acc[table[by] == n].astype(float) for n in (name, baseline))
-    gaps = (ours - theirs).dropna().groupby("dataset").mean().rename(index=title_of)
-    lead = f"**{METHODS.get(name, name)}** against **{METHODS.get(baseline, baseline)}**:"
-    if len(gaps) == 1:
-        say(f"{lead} {gaps.iloc[0]:+.1f} points of ACC on {gaps.index[0]}.")
-    elif len(gaps):
-        say(
-            f"{lead} {gaps.mean():+.1f} points of ACC on average over {len(gaps)} datasets, from "
-            f"{gaps.min():+.1f} on {gaps.idxmin()} to {gaps.max():+.1f} on {gaps.idxmax()}."
+    """What a variant or method gains against `baseline`, on the datasets that both have."""
+    table = results.table
+    first, second = METHODS.get(name, name), METHODS.get(baseline, baseline)
+    ours, theirs = (table[table[by] == n] for n in (name, baseline))
+    gaps = ours.set_index(["dataset", "seed"]).acc - theirs.set_index(["dataset", "seed"]).acc
+    gaps = gaps.dropna().groupby("dataset").mean()
+    lead = effect(*(means_by_seed(side, list(gaps.index), "acc") for side in (ours, theirs)))
+    if not lead.seeds:
+        say(f"**{first}** against **{second}**: not run yet.")
+        return
+    readings = {SUPPORTED: f"{first} is ahead", NOT_SEEN: f"{second} is ahead"}
+    reading = readings.get(lead.verdict, "These runs cannot say which is ahead")
+    gaps = gaps.rename(index=title_of)
+    where, span = f"on {gaps.index[0]}", ""
+    if len(gaps) > 1:
+        where, reading = f"over {len(gaps)} datasets", f"{reading} on average"
+        span = (
+            f" By dataset, it runs from {fixed(gaps.min(), sign=True)} on {gaps.idxmin()} to "
+            f"{fixed(gaps.max(), sign=True)} on {gaps.idxmax()}."
         )
-    else:
-        say(f"{lead} not run yet.")
+    say(f"**{first}** against **{second}** {where}: {lead}.{span} {reading}.")

@@ -35,14 +35,31 @@ def test_a_notebook_trains_one_dataset_in_the_smoke_profile(
     ]
 
 
-@pytest.mark.parametrize("name", ["main_results", "beyond"])
-def test_a_results_notebook_takes_a_labelled_file(name, sample, tmp_path):
-    rows = [
-        f"{text};{label}" for text, label in zip(sample.texts[:60], sample.labels, strict=False)
-    ]
+@pytest.fixture
+def posts(tmp_path):
+    """Two topics that any encoder tells apart, and one bike text that is labelled as bread."""
+    parts = ("chain", "brake", "tyre", "saddle", "pedal", "wheel")
+    faults = ("dense", "burnt", "raw", "flat", "sour", "stale")
+    rows = [f"the {part} of my bicycle is broken,bike $x$,train" for part in parts]
+    rows += [f"my loaf of bread comes out {fault},bread,test" for fault in faults]
+    rows.append("the gears of my bicycle are broken,bread,test")
     path = tmp_path / "my $posts$.csv"
-    path.write_text("\n".join(["text;topic", *(r for r in rows if r.count(";") == 1)]), "utf-8")
-    shown = run(name, tmp_path, dataset=str(path), profile="smoke", seeds=1)
+    path.write_text("\n".join(["utterance,gold,split", *rows]), "utf-8")
+    return path
+
+
+def test_table_1_takes_a_file_with_its_columns_and_changed_settings(posts, tmp_path):
+    own = {"dataset": [str(posts)], "text_column": "utterance", "label_column": "gold"}
+    settings = '{"steps": 2, "batch_size": 4}'
+    shown = run("main_results", tmp_path, profile="smoke", seeds=1, settings=settings, **own)
+    assert re.search(r"\n +changed +ours +changed +changed\nfile-my-posts- +92.3 +92.3 ", shown)
+    assert re.search(r"matched to +texts\n1 +bread +bike \$x\$ +1\nThe largest mix-ups", shown)
+    assert not re.search(r" – |published\n", shown.split("published gain")[0])
+
+
+def test_our_recipe_takes_a_labelled_file(posts, tmp_path):
+    posts.write_text(posts.read_text().replace("gold", "topic"))
+    shown = run("beyond", tmp_path, dataset=str(posts), profile="smoke", seeds=1)
     assert re.search(r"file-my-posts- +\d+\.\d", shown)
 
 
@@ -50,8 +67,7 @@ def test_a_results_notebook_takes_a_labelled_file(name, sample, tmp_path):
     ("parameters", "valid"),
     [
         ({"datset": "tweet"}, "Did you mean 'dataset'.*profile, seeds"),
-        ({"dataset": "twitter"}, "agnews, searchsnippets"),
-        ({"profile": "lptop"}, "paper, laptop, smoke"),
+        ({"settings": {"step": 200}}, "Did you mean 'steps'"),
     ],
 )
 def test_a_mistyped_parameter_fails_in_the_first_cell(tmp_path, parameters, valid):

@@ -1,5 +1,6 @@
 import hashlib
 import io
+from dataclasses import asdict
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -10,10 +11,11 @@ from mist.cli import main
 from mist.errors import InputError
 from mist.experiments import data
 from mist.experiments.parameters import OWN, check_parameters, parse_settings
-from mist.experiments.results import collect, rows_of
+from mist.experiments.results import COLUMNS, collect, rows_of
 from mist.experiments.summary import summarise
 from mist.experiments.texts.plans import plans
 from mist.methods import METHODS, Method
+from mist.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -26,6 +28,7 @@ from mist.methods import METHODS, Method
         ({"views": "original+augmented"}, []),
         ({"head_lr": 0.01}, ["SCCL"]),
         ({"model": "another"}, ["Untrained", "SCCL", "MIST"]),
+        ({"prompt": "query: "}, ["Untrained", "SCCL", "MIST"]),
         ({"max_tokens": 64}, ["Untrained", "SCCL", "MIST"]),
         ({"steps": 400}, []),
     ],
@@ -53,6 +56,7 @@ def test_settings_come_as_yaml_reads_them_or_as_json(given):
         ({"settings": {"beta": 0}}, "no loss"),
         ({"text_column": "utterance"}, "Only a file"),
         ({"dataset": ["tweet", "twitter"]}, "Unknown dataset 'twitter'"),
+        ({"profile": "lptop"}, "paper, laptop, smoke"),
         ({"dataset": []}, "empty"),
     ],
 )
@@ -82,6 +86,16 @@ def calls(tmp_path):
     return str(path)
 
 
+def test_a_file_is_read_and_named_by_its_columns(calls):
+    [gold], [split] = (data.with_columns(calls, "utterance", c) for c in ("gold", "split & more"))
+    assert "".join(data.load(gold).labels[:4]) == "xyxy"
+    assert "".join(data.load(split).labels[:4]) == "abca"
+    assert len({data.data_hash(name) for name in (calls, gold, split)}) == 3
+    assert data.with_columns([gold], "utterance", "gold") == [gold]  # as when a cell runs twice
+    noisy = data.load(data.with_noise(gold, 50))
+    assert {len(text.split()) for text in noisy.texts} == {12}
+
+
 def test_a_file_without_named_columns_keeps_its_record_name(calls):
     digest = hashlib.sha256(Path(calls).read_bytes()).hexdigest()[:16]
     unnamed = data.with_columns(calls, None, "")
@@ -109,6 +123,10 @@ def test_the_summary_is_the_mean_and_spread_of_table_1s_seeds(committed, capsys)
     assert rf"MIST & \textbf{{{mean(scores):.1f}}}" in capsys.readouterr().out
     assert main(["results", "--method", "mst"]) == 1
     assert "Did you mean 'mist'" in capsys.readouterr().err
+
+
+def test_every_setting_has_a_column():
+    assert set(asdict(Settings())) - set(COLUMNS) == {"model"}  # which is `backbone`
 
 
 def test_two_versions_of_a_file_are_not_averaged():

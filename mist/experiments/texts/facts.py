@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mist.experiments import data
 from mist.experiments.jobs import Study
@@ -41,35 +40,6 @@ def dataset_facts(source: str) -> dict[str, Any]:
         "mean_words": round(float(np.mean([len(text.split()) for text in dataset.texts])), 3),
         "texts_by_tokens": np.bincount(lengths).tolist(),
     }
-
-
-def facts_table(found: dict[str, dict[str, Any]]) -> pd.DataFrame:
-    """Table 2 from these datasets' records, beside the published one."""
-    rows = {}
-    for name, record in found.items():
-        sizes = np.array(record["class_sizes"])
-        ours = sizes.sum(), len(sizes), record["mean_words"]
-        theirs = data.SIZES.get(name, (None,) * 4)
-        row: dict[tuple[str, str], Any] = {}
-        for title, a, b in zip(("Texts", "Classes", "Mean words"), ours, theirs, strict=False):
-            row |= {(title, "ours"): a, (title, "published"): b}
-        rows[data.title_of(name)] = row
-    return pd.DataFrame.from_dict(rows, orient="index")
-
-
-def shape_table(found: dict[str, dict[str, Any]], cap: int = 32) -> pd.DataFrame:
-    """What Table 2 leaves out: how uneven the classes are, and what the encoder gets to see."""
-    rows = {}
-    for name, record in found.items():
-        sizes, texts = np.array(record["class_sizes"]), np.array(record["texts_by_tokens"])
-        rows[data.title_of(name)] = {
-            "Largest class": int(sizes.max()),
-            "Smallest class": int(sizes.min()),
-            "Repeated texts": int(sizes.sum() - record["distinct_texts"]),
-            "Mean tokens": np.average(np.minimum(np.arange(len(texts)), cap), weights=texts),
-            "Texts cut (%)": 100 * texts[cap + 1 :].sum() / texts.sum(),
-        }
-    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def examples_job() -> Study:

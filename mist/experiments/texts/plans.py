@@ -21,7 +21,7 @@ AUGMENTERS = {
     f"{name}{rate}": f"{MODELS[name]} {rate}%" for name in MODELS for rate in (10, 20, 30)
 }
 NOISE = (33, 50, 67)  # percent of a text's words
-UNTRAINED_READS = ("model", "max_tokens", "holdout", "max_rows", "restarts")
+UNTRAINED_READS = ("model", "prompt", "max_tokens", "holdout", "max_rows", "restarts")
 
 # Table 5 gives SCCL the encoder and the budget of its own paper.
 SCCL_OWN = {
@@ -130,6 +130,7 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
     check_choice("profile", profile, PROFILES)
     mist, untrained = Variant("MIST"), Variant("Untrained", "kmeans")
     no_cluster = Variant("MIST-noClstr", changes={"eta": 0})
+    no_mi = Variant("MIST-noMI", changes={"beta": 0})
     fixed = {"MIST-seq": 0, "MIST-tok": 1, "MIST-equal": 0.5}
     lambdas = tuple(Variant(name, changes={"lam": lam}) for name, lam in fixed.items())
     own = SCCL_OWN if profile == "paper" else {}
@@ -138,10 +139,11 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
     exact_mist = Variant("MIST", "mist", exact | {"weights": "scaled"}, exact=True)
     # In the authors' code, SCCL's centroids move at 100 times the encoder's rate.
     exact_sccl = Variant("SCCL", "sccl", exact | {"centroid_lr": 6e-4}, exact=True)
+    short = {"steps": 50, "batch_size": 32}  # the budget of the chapter from_scratch
     every_method = tuple(Variant(m.title, m.name) for m in METHODS.values() if m.loss)
     return {
         "main": Plan(every_method, seeds=5),
-        "lambda": Plan((mist, *lambdas, Variant("MIST-noMI", changes={"beta": 0}), no_cluster)),
+        "lambda": Plan((mist, *lambdas, no_mi, no_cluster)),
         "noise": Plan(
             tuple(
                 replace(variant, noise=share, name=f"{variant.name} {share}")
@@ -172,6 +174,14 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
             ),
             GRID,
             1,
+        ),
+        "helpdesk": Plan(
+            tuple(
+                replace(variant, changes=short | variant.changes)
+                for variant in (mist, no_cluster, no_mi)
+            ),
+            ("helpdesk",),
+            5,
         ),
         "exact-baseline": Plan(
             (replace(untrained, changes={"model": model}, exact=True),), seeds=5

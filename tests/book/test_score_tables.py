@@ -1,0 +1,36 @@
+from statistics import mean, stdev
+
+import pandas as pd
+
+from mist.experiments.published import TABLE_1
+from mist.experiments.results import Results, collect
+from mist.figures import scores
+
+
+def test_the_spread_of_a_mean_is_that_of_each_seeds_mean():
+    acc = {"a": [10, 20, 30], "b": [32, 20, 14]}  # Each alone varies by about 10.
+    rows = [("MIST", d, seed, x) for d, values in acc.items() for seed, x in enumerate(values)]
+    table = pd.DataFrame(rows, columns=["variant", "dataset", "seed", "acc"])
+    results = Results(table, table[:0], [], 6, ["a", "b"], ["MIST"], "laptop")
+    assert scores.score_table(results).MIST["Mean"] == "21.0 ± 1.0"
+
+
+def test_changed_runs_stand_beside_the_books_own(committed, monkeypatch):
+    def cell(plan, variant):
+        table = collect(plan, "tweet", seeds=3).table
+        values = list(table.acc[table.variant == variant])
+        return f"{mean(values):.1f} ± {stdev(values):.1f}"
+
+    # These settings name the runs that the sweep over η has recorded.
+    results = collect("main", "tweet", seeds=3, settings={"eta": 1, "score_every": 400})
+    row = scores.score_table(results, paper=(1, TABLE_1), by="method").loc["Tweet"]
+    assert row["MIST", "changed"] == cell("eta", "η = 1")
+    assert row["MIST", "book"] == cell("main", "MIST")
+    assert row["Untrained", "ours"] == cell("main", "Untrained")
+
+    monkeypatch.setattr(scores, "show_table", lambda table, caption: shown.append(table))
+    shown = []
+    scores.show_status(results, "main_results")
+    [beside] = shown[0].itertuples()
+    assert (beside.changed, beside.book) == (row["MIST", "changed"], row["MIST", "book"])
+    assert beside.difference.startswith("-")
