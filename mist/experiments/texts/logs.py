@@ -1,0 +1,106 @@
+"""The TensorBoard logs in the MIST authors' repository, reduced to a band of ACC for each dataset.
+
+They are development runs. No log names its dataset or its settings.
+"""
+
+import struct
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mist.errors import InputError
+from mist.experiments.jobs import Study
+from mist.runtime.progress import progress
+
+COMMIT = "616a42a"  # of github.com/c4n/clustering_mist
+LAST_STEP = 1200  # of a run in the paper
+STEPS = range(0, 3001, 100)  # that the record keeps
+FEWEST = 10  # logs that a step needs for its percentiles
+COLUMNS = ["dataset", "step", "logs", "p10", "p50", "p90"]
+# The rows that a log scores, with and without the hold-out, and the ACC that it starts within.
+# The start only parts datasets of one size. A start between two ranges leaves a log in doubt.
+SIGNS = {
+    "agnews": ((7200, 8000), None),
+    "searchsnippets": ((11106, 12340), None),
+    "stackoverflow": ((18000, 20000), (70, 90)),
+    "biomedical": ((18000, 20000), (35, 50)),
+    "tweet": ((2225, 2472), None),
+    "googlenews-ts": ((9999, 11109), None),
+    "googlenews-t": ((9998, 11108), (60, 65)),
+    "googlenews-s": ((9998, 11108), (67, 72)),
+}
+INFERRED = ("googlenews-t", "googlenews-s")  # whose starts overlap, so their bands may be mixed
+
+
+def bands_job(checkout: str | None = None) -> Study:
+    """The job that reads a checkout of the authors' repository. Its record needs none."""
+    function = f"{__name__}:derive"
+    return Study("logs", "authors-logs", function, depends=[COMMIT, 1], source=checkout)
+
+
+def bands(record: dict[str, Any] | None) -> pd.DataFrame:
+    """A row of `COLUMNS` for each dataset and step in the job's record, if there is one."""
+    return pd.DataFrame(record["bands"] if record else [], columns=COLUMNS)
+
+
+def derive(source: str) -> dict[str, Any]:
+    """The percentiles at each of `STEPS`, and a count of the logs that are left out."""
+    paths = sorted(Path(source).expanduser().glob("results/*/events.out.tfevents.*"))
+    if not paths:
+        raise InputError(
+            f"{source} has no logs under results/. Give a checkout of github.com/c4n/clustering_mist."
+        )
+    counts = Counter({"found": len(paths), "used": 0, "no last step": 0, "in doubt": 0})
+    rows = []
+    for path in progress(paths, "Logs"):
+        curve = read_curve(path)
+        if LAST_STEP not in curve:
+            counts["no last step"] += 1
+        elif dataset := dataset_of(curve):
+            counts["used"] += 1
+            rows += [(dataset, step, 100 * acc) for step, acc in curve.items() if step in STEPS]
+        else:
+            counts["in doubt"] += 1
+    scores = pd.DataFrame(rows, columns=["dataset", "step", "acc"])
+    found = [
+        [dataset, int(step), len(acc), *np.percentile(acc, [10, 50, 90]).round(2).tolist()]
+        for (dataset, step), acc in scores.groupby(["dataset", "step"]).acc
+        if len(acc) >= FEWEST
+    ]
+    return {"counts": dict(counts), "bands": found}
+
+
+def read_curve(path: Path) -> dict[int, float]:
+    """A log's k-means accuracy by step. A second value at a step is the hold-out's."""
+    try:
+        from tensorboardX.proto.event_pb2 import Event
+    except ImportError:
+        raise InputError('Reading logs needs: pip install ".[logs]" in the checkout.') from None
+    # TensorBoard's own reader parses and checksums every event in Python, and there are millions.
+    content, start = path.read_bytes(), 0
+    curve: dict[int, float] = {}
+    while start + 12 <= len(content):
+        # Each event is framed by its length in 8 bytes, 4 bytes of checksum, and 4 more after it.
+        end = start + 12 + struct.unpack_from("<Q", content, start)[0]
+        if end <= len(content) and b"Test/acc" in content[start:end]:
+            event = Event.FromString(content[start + 12 : end])
+            for value in event.summary.value:
+                if value.tag == "Test/acc":
+                    curve.setdefault(event.step, value.simple_value)
+        start = end + 4
+    return curve
+
+
+def dataset_of(curve: dict[int, float]) -> str | None:
+    """The one dataset that fits a log. Each accuracy is a count of rows over the rows scored."""
+    acc, first = np.array(list(curve.values())), 100 * curve.get(0, np.nan)
+    fitting = [
+        name
+        for name, (sizes, start) in SIGNS.items()
+        if any(np.abs(np.rint(acc * n) / n - acc).max() < 1e-7 for n in sizes)
+        and (start is None or start[0] <= first <= start[1])
+    ]
+    return fitting[0] if len(fitting) == 1 else None
