@@ -6,6 +6,7 @@ from html import escape
 
 import pandas as pd
 
+from mist.experiments.latex import to_latex
 from mist.experiments.rounding import fixed
 
 _SCORE = re.compile(r"(-?\d+|[+-]?\d+\.\d+)(?: ± (\d+(?:\.\d+)?))?")
@@ -15,7 +16,7 @@ def links(table: pd.DataFrame, name: str, digits: int) -> str:
     """HTML links that hold the files, so that they also work in a notebook."""
     files = {
         "CSV": (f"{name}.csv", to_csv(table, digits)),
-        "LaTeX": (f"{name}.tex", _tex(table, digits)),
+        "LaTeX": (f"{name}.tex", to_latex(table, digits)),
     }
     found = []
     for label, (file, content) in files.items():
@@ -55,32 +56,3 @@ def _value_and_spread(cell: object, digits: int) -> tuple[object, str]:
 def _as_text(cell: object) -> object:
     formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
     return f"'{cell}" if formula else cell
-
-
-def _text(text: str) -> str:
-    return escape(text, quote=False)
-
-
-def _link(label: str, file: str, content: str) -> str:
-    encoded = base64.b64encode(content.encode()).decode()
-    address = f"data:text/plain;charset=utf-8;base64,{encoded}"
-    return f'<a download="{escape(file)}" href="{address}">{label}</a>'
-
-
-def _csv(table: pd.DataFrame) -> str:
-    def as_text(cell: object) -> object:
-        formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if formula else cell
-
-    # The byte-order mark makes spreadsheets read "±" and "λ" as UTF-8.
-    return "\ufeff" + table.map(as_text).rename(index=as_text, columns=as_text).to_csv()
-
-
-def _tex(table: pd.DataFrame, digits: int) -> str:
-    styled = table.style.format(precision=digits, na_rep="--", escape="latex")
-    for axis in (0, 1):
-        styled = styled.format_index(escape="latex", axis=axis)
-        styled = styled.format_index_names(escape="latex", axis=axis)
-    symbols = {"±": r"\pm", "λ": r"\lambda", "η": r"\eta", "β": r"\beta", "ε": r"\epsilon"}
-    symbols |= {"−": "-", "×": r"\times", "★": r"\star"}
-    return styled.to_latex(hrules=True).translate({ord(k): f"${v}$" for k, v in symbols.items()})

@@ -51,6 +51,13 @@ def test_halves_go_up_on_the_page_and_in_both_downloads(shown):
         assert {"39.2", "79.7", "0.3"} <= set(re.findall(r"\d+\.\d+", text))
 
 
+def test_the_latex_download_sets_a_tables_best_score_in_bold(shown):
+    table = pd.DataFrame({"a": [61.0], "b": [72.0]})
+    table.attrs["best"] = "row"
+    page.show_table(table, "Scores.", "best")
+    assert re.findall(r"bf\w*\W*([\d.]+)", download(shown[0], "best.tex")) == ["72.0"]
+
+
 def test_a_csv_holds_plain_numbers_and_its_text_is_no_formula(shown):
     columns = {
         ("gain", "ours"): ["-1.2 ± 0.3", "+4.0", "–"],
