@@ -1,28 +1,20 @@
 """Execute every notebook with papermill into `_build/source`, and render that as `_build/html`."""
 
-import os
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import nbformat
 import yaml
 
 from mist.errors import InputError, check_choice
+from mist.publishing.execution import execute_all
 from mist.publishing.pairs import ipynb_of, is_stale, sources
 from mist.publishing.repository import Repository, read_config
 from mist.publishing.slides import has_deck, write_deck
-from mist.runtime.storage import atomic
 from mist.settings import PROFILES
-
-# These compute live on the bundled sample, so they start first and keep their own profile.
-LIVE = ("quickstart", "short_texts", "your_data")
 
 
 def build(
@@ -52,10 +44,8 @@ def build(
             reference.write(f"\n## mist {name}\n\n```text\n{text}```\n")
     executed = {name: source / "notebooks" / f"{name}.ipynb" for name in notebooks}
     due = [name for name in notebooks if name in only or not executed[name].exists()]
-    due.sort(key=lambda name: name not in LIVE)
     texts = _notebooks_of(notebooks, repository)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 2)) as pool:
-        list(pool.map(lambda name: execute(texts[name], executed[name], root, profile), due))
+    execute_all({executed[name]: texts[name] for name in due}, root, profile)
     shutil.copy(executed["index"], source)
 
     render = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
@@ -91,44 +81,3 @@ def _notebooks_of(paths: dict[str, Path], repository: Repository) -> dict[str, s
             file=sys.stderr,
         )
     return texts
-
-
-def execute(text: str, path: Path, root: Path, profile: str) -> None:
-    """Execute a notebook's text into `path`. An error fails the build, and so does a warning."""
-    start = time.monotonic()
-    path.unlink(missing_ok=True)
-    command = [sys.executable, "-m", "papermill", "-", "-", "--no-progress-bar"]
-    cells = nbformat.reads(text, 4).cells
-    parameters = "".join(c.source for c in cells if "parameters" in c.metadata.get("tags", []))
-    if profile != "laptop" and "profile =" in parameters and path.stem not in LIVE:
-        command += ["-p", "profile", profile]
-    # Two notebooks run at once. Threads that outnumber the cores would slow both many times over.
-    threads = str(max((os.cpu_count() or 1) // 2, 1))
-    environment = {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads, **os.environ}
-    environment |= {"MIST_BOOK": "1", "MIST_QUIET": "1", "PYTHONUTF8": "1"}
-    done = subprocess.run(
-        command, cwd=root, env=environment, input=text, capture_output=True, encoding="utf-8"
-    )
-    problem = done.stderr[-4000:] if done.returncode else ""
-    if not done.returncode:
-        notebook = nbformat.reads(done.stdout, 4)
-        outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
-        problem = "".join(output.text for output in outputs if output.get("name") == "stderr")
-    if problem or done.returncode:
-        print(problem, file=sys.stderr)
-        raise InputError(f"The notebook {path.stem} failed or warned. Mend what is shown above.")
-    with atomic(path) as partial:
-        nbformat.write(_tidied(notebook), partial)
-    print(f"{path.stem}: {time.monotonic() - start:.0f} s", file=sys.stderr)
-
-
-def _tidied(notebook: Any) -> Any:
-    """Without papermill's log, since readers download it. Hidden parameters stay hidden."""
-    notebook.metadata.pop("papermill", None)
-    for cell in notebook.cells:
-        for key in ("papermill", "execution"):
-            cell.metadata.pop(key, None)
-    for before, cell in pairwise(notebook.cells):
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            cell.metadata.tags += [tag for tag in before.metadata.tags if tag == "remove-cell"]
-    return notebook

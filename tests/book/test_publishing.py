@@ -1,4 +1,4 @@
-"""The build, the repository's address, the slides and the workflow, on books of two pages."""
+"""The build, the repository's address, the cell for Colab and the workflow, on books of two pages."""
 
 import os
 import re
@@ -11,13 +11,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_notebook
 
 from mist.errors import InputError
 from mist.publishing import colab
 from mist.publishing.build import build
+from mist.publishing.execution import execute_all
 from mist.publishing.repository import Repository
-from mist.publishing.slides import slides_of
 
 ROOT = Path(__file__).parents[2]
 
@@ -65,11 +65,39 @@ def test_a_build_follows_its_records_modules_and_address_and_fails_with_its_note
             f"https://colab.research.google.com/github/ada/notes/blob/trunk/{file}",
             f"https://mybinder.org/v2/gh/ada/notes/trunk?urlpath=lab/tree/{file}",
         }
-    for broken in ("1 / 0", "WORD = 1; import warnings; warnings.warn('mind')"):
-        (tmp_path / "module.py").write_text(broken)
-        with pytest.raises(InputError, match="notebook page failed"):
-            build(tmp_path, only=["page"])
-        assert not (tmp_path / "_build/html").exists()
+    (tmp_path / "module.py").write_text("1 / 0")
+    with pytest.raises(InputError, match="notebook page failed"):
+        build(tmp_path, only=["page"])
+    assert not (tmp_path / "_build/html").exists()
+
+
+def test_chapters_share_a_kernel_but_no_names_and_live_ones_keep_their_profile(tmp_path, capsys):
+    def chapter(code, *tags):
+        parameters = new_code_cell('profile = "laptop"', metadata={"tags": ["parameters", *tags]})
+        metadata = {"kernelspec": {"name": "python3", "display_name": "", "language": "python"}}
+        cells = [parameters, new_code_cell(code)]
+        return nbformat.writes(new_notebook(cells=cells, metadata=metadata))
+
+    report = (
+        "import os; print(os.getpid(), profile, os.environ['MIST_BOOK'], 'left' in dir(), len(In))"
+    )
+    chapters = {
+        "first": chapter(f"{report}; left = 1"),
+        "broken": chapter("left = 1; left / 0"),
+        "warns": chapter("import warnings; warnings.warn('mind the gap')"),
+        "last": chapter(report),
+        "live": chapter(report, "live"),
+    }
+    with pytest.raises(InputError, match="notebook broken and warns failed"):
+        execute_all({tmp_path / name: text for name, text in chapters.items()}, tmp_path, "paper")
+    assert re.search("(?s)ZeroDivisionError.*mind the gap", capsys.readouterr().err)
+    first, last, live = (
+        nbformat.read(tmp_path / name, 4).cells[-1].outputs[0].text.split()
+        for name in ("first", "last", "live")
+    )
+    assert first == last
+    assert (last[1:4], live[1:4]) == (["paper", "1", "False"], ["laptop", "1", "False"])
+    assert "reset" not in (tmp_path / "last").read_text()
 
 
 @pytest.mark.parametrize(
@@ -139,34 +167,6 @@ def test_on_colab_only_what_is_lacking_is_installed_and_loaded_libraries_are_hel
     assert f"nbformat=={nbformat.__version__}" in held  # too old, but loaded: as Colab's ipykernel
     assert not any(pin.startswith("kmodes") for pin in held)
     assert package[-3:] == ["--no-deps", "--editable", str(tmp_path)]
-
-
-def test_slides_keep_equations_figures_and_solutions_and_put_prose_in_the_notes():
-    def shows(html, tags=()):
-        output = new_output("display_data", {"text/html": html})
-        return new_code_cell("hidden = 1", outputs=[output], metadata={"tags": list(tags)})
-
-    cells = [
-        new_markdown_cell(
-            "# Why?\n\nIt takes a minute.\n\n## Sums\n\nIf $a_1 < b_1$:\n\n$$a\n- b$$"
-        ),
-        new_markdown_cell("Look at [this](zoo.ipynb) and [that](../book/map.md)."),
-        shows("<figure>one</figure>"),
-        shows("<table>folded</table>", ["hide-output"]),
-        new_markdown_cell("## The answer\n\nBecause.\n\n## Exercises\n\n**Exercise 1.** How?"),
-        shows("<p>So.</p>", ["solution"]),
-    ]
-    title, equation, figure, answer, exercise = slides_of(new_notebook(cells=cells))
-    assert (title.heading, title.body, title.notes) == ("Why?", "", ["It takes a minute."])
-    assert r"\(a_1 &lt; b_1\)" in equation.body
-    assert "\\[a\n- b\\]" in equation.body
-    assert (figure.heading, figure.body) == ("Sums", "<figure>one</figure>")
-    assert re.findall('href="(.+?)"', figure.html()) == [
-        "../notebooks/zoo.html",
-        "../book/map.html",
-    ]
-    assert (answer.heading, answer.body) == ("The answer", "<p>Because.</p>\n")
-    assert exercise.body.endswith('How?</p>\n<div class="fragment"><p>So.</p></div>')
 
 
 def test_after_a_fetch_the_lesson_asks_the_network_for_nothing(server, tmp_path):

@@ -1,0 +1,100 @@
+"""Execute the notebooks with papermill, in two kernels.
+
+Starting a kernel and importing the libraries takes longer than most chapters do. So the chapters
+that compute live follow each other in one kernel, and those that read records in another. A
+kernel forgets every name between two chapters.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from itertools import pairwise
+from pathlib import Path
+from subprocess import DEVNULL
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.manager import KernelManager
+
+from mist.errors import InputError
+from mist.runtime.storage import atomic
+
+
+def execute_all(texts: Mapping[Path, str], root: Path, profile: str) -> None:
+    """Execute each notebook's text into its path. An error fails the build, and so does a warning."""
+    notebooks = {path: nbformat.reads(text, 4) for path, text in texts.items()}
+    live = {path: nb for path, nb in notebooks.items() if _cells_tagged(nb, "live")}
+    recorded = {path: nb for path, nb in notebooks.items() if path not in live}
+    for path in notebooks:
+        path.unlink(missing_ok=True)
+    # The kernels end before the pool waits for its threads, so that Ctrl-C stops both at once.
+    with ThreadPoolExecutor(2) as pool, ExitStack() as kernels:
+        running = [
+            pool.submit(
+                _execute_in_turn, group, kernels.enter_context(_kernel(root)), their_profile
+            )
+            for group, their_profile in ((live, "laptop"), (recorded, profile))
+            if group
+        ]
+        for group in running:
+            group.result()
+    if failed := [path.stem for path in notebooks if not path.exists()]:
+        raise InputError(
+            f"The notebook {' and '.join(failed)} failed or warned. Mend what is shown above."
+        )
+
+
+def _cells_tagged(notebook: Any, tag: str) -> list[Any]:
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+
+
+@contextmanager
+def _kernel(root: Path) -> Iterator[KernelManager]:
+    # Two kernels run at once. Threads that outnumber the cores would slow both many times over.
+    threads = str(max((os.cpu_count() or 1) // 2, 1))
+    environment = {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads, **os.environ}
+    environment |= {"MIST_BOOK": "1", "MIST_QUIET": "1", "PYTHONUTF8": "1"}
+    kernel = KernelManager(client_class="jupyter_client.asynchronous.AsyncKernelClient")
+    kernel.start_kernel(cwd=str(root), env=environment, stdout=DEVNULL, stderr=DEVNULL)
+    try:
+        yield kernel
+    finally:
+        kernel.shutdown_kernel(now=True)
+
+
+def _execute_in_turn(notebooks: Mapping[Path, Any], kernel: KernelManager, profile: str) -> None:
+    for path, notebook in notebooks.items():
+        start = time.monotonic()
+        kernel.session.session = path.stem  # Or its replies could go to the last chapter's client.
+        notebook.cells.insert(0, nbformat.v4.new_code_cell("get_ipython().reset()"))
+        takes_profile = any("profile =" in c.source for c in _cells_tagged(notebook, "parameters"))
+        parameters = {"profile": profile} if takes_profile and profile != "laptop" else None
+        try:
+            done = papermill.execute_notebook(
+                notebook, None, parameters, progress_bar=False, km=kernel
+            )
+            outputs = (output for cell in done.cells for output in cell.get("outputs", []))
+            problem = "".join(output.text for output in outputs if output.get("name") == "stderr")
+        except papermill.PapermillExecutionError as error:
+            problem = str(error)[-4000:]
+        if not problem:
+            with atomic(path) as partial:
+                nbformat.write(_tidied(done), partial)
+        print(f"{path.stem}: {problem or f'{time.monotonic() - start:.0f} s'}", file=sys.stderr)
+
+
+def _tidied(notebook: Any) -> Any:
+    """Without papermill's log, since readers download it. Hidden parameters stay hidden."""
+    notebook.metadata.pop("papermill", None)
+    del notebook.cells[0]  # which reset the kernel
+    for cell in notebook.cells:
+        for key in ("papermill", "execution"):
+            cell.metadata.pop(key, None)
+    for before, cell in pairwise(notebook.cells):
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.metadata.tags += [tag for tag in before.metadata.tags if tag == "remove-cell"]
+    return notebook
