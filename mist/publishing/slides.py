@@ -2,6 +2,7 @@
 
 Each figure, table, equation, piece of source and exercise gets a slide, under its section's
 heading. The prose that leads up to a figure or a table becomes the speaker's notes.
+`book/publish.md` lists the tags by which a cell asks for something else.
 """
 
 import re
@@ -9,15 +10,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
-from string import Template
 from typing import Any
 
+import jinja2
 import nbformat
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
 
-_TEMPLATE = Path(__file__).with_name("slides.html")
-_MARKDOWN = MarkdownIt().enable("table")
+from mist.publishing import slide_tables
+from mist.runtime.solutions import MARK
+
+_MARKDOWN = MarkdownIt(options_update={"highlight": lambda code, name, _: _colour(code, name)})
+_MARKDOWN.enable("table")
 _MARKDOWN.use(dollarmath_plugin, renderer=lambda tex, how: _math(tex, how["display_mode"]))
 MOST_CHARACTERS = 700  # of running text on a slide
 
@@ -29,14 +36,6 @@ class Slide:
     heading: str
     body: str
     notes: list[str] = field(default_factory=list)
-
-    def html(self) -> str:
-        """A section of the deck."""
-        notes = _render("\n\n".join(self.notes))
-        return (
-            f"<section><h2>{_MARKDOWN.renderInline(self.heading)}</h2>{self.body}"
-            f'<aside class="notes">{notes}</aside></section>'
-        )
 
 
 def has_deck(page: str) -> bool:
@@ -53,10 +52,20 @@ def _math(tex: str, display: bool) -> str:
     return rf"\[{escape(tex)}\]" if display else rf"\({escape(tex)}\)"
 
 
+def _colour(code: str, language: str) -> str:
+    formatter = HtmlFormatter(nowrap=True, noclasses=True)
+    return highlight(code, get_lexer_by_name(language or "text"), formatter)
+
+
+def _code(cell: Any) -> str:
+    return _render(f"````python\n{cell.source.removeprefix(MARK).strip()}\n````")
+
+
 def _render(markdown: str) -> str:
     """HTML whose links lead from `slides/` to the book's pages."""
-    html = re.sub(r'href="(\w+)\.ipynb', r'href="../notebooks/\1.html', _MARKDOWN.render(markdown))
-    return re.sub(r'href="(\.\./\w+/\w+)\.(?:md|ipynb)', r'href="\1.html', html)
+    html = re.sub(r'href="/', 'href="../', _MARKDOWN.render(markdown))
+    html = re.sub(r'href="(\w+\.ipynb)', r'href="../notebooks/\1', html)
+    return re.sub(r'href="(\.\./[\w/]+)\.(?:md|ipynb)', r'href="\1.html', html)
 
 
 def _blocks(markdown: str) -> Iterator[str]:
@@ -68,16 +77,19 @@ def _blocks(markdown: str) -> Iterator[str]:
 
 
 def _shown(cell: Any) -> Iterator[tuple[str, str]]:
-    """What a cell puts on the page unfolded: pieces of "markdown" and of "html"."""
-    if "hide-output" in cell.metadata.get("tags", []):
+    """What a cell puts on the page unfolded: pieces of "html", and blocks of "markdown"."""
+    if {"hide-output", "remove-output"} & set(cell.metadata.get("tags", [])):
         return
-    if cell.cell_type == "markdown":
-        yield "markdown", cell.source
-    for data in (output.get("data", {}) for output in cell.get("outputs", [])):
+    outputs = [output.get("data", {}) for output in cell.get("outputs", [])]
+    for data in [{"text/markdown": cell.source}] if cell.cell_type == "markdown" else outputs:
         if "text/html" in data:
             yield "html", data["text/html"]
-        elif "text/markdown" in data:
-            yield "markdown", data["text/markdown"]
+        else:
+            yield from (("markdown", block) for block in _blocks(data.get("text/markdown", "")))
+
+
+def _html(cell: Any) -> list[str]:
+    return [text if kind == "html" else _render(text) for kind, text in _shown(cell)]
 
 
 class _Deck:
@@ -87,10 +99,13 @@ class _Deck:
         self.slides: list[Slide] = []
         self.heading, self.in_section = "", 0
         self.prose: list[str] = []
+        self.asking = False  # between an exercise's question and its solution
+        self.asked_for_code = False
 
-    def add(self, body: str) -> None:
-        self.slides.append(Slide(self.heading, body, self.prose))
-        self.prose, self.in_section = [], self.in_section + 1
+    def add(self, *bodies: str) -> None:
+        for body in bodies:
+            self.slides.append(Slide(self.heading, body, self.prose))
+            self.prose, self.in_section = [], self.in_section + 1
 
     def close_section(self) -> None:
         """What follows a section's last slide joins its notes. With no slide, the prose is shown."""
@@ -103,7 +118,7 @@ class _Deck:
             while prose and len("".join([*page, prose[0]])) <= MOST_CHARACTERS:
                 page.append(prose.pop(0))
             self.add(_render("\n\n".join(page)))
-        self.in_section = 0
+        self.in_section, self.asking = 0, False
 
     def read(self, block: str) -> None:
         if block.startswith("#"):
@@ -111,32 +126,63 @@ class _Deck:
             self.heading = block.lstrip("# ")
             if not self.slides:  # The chapter's question stands alone.
                 self.add("")
+        elif block.startswith("**Exercise"):
+            self.add(_render(block))
+            self.asking, self.asked_for_code = True, False
+        elif self.asking:
+            self.slides[-1].body += _render(block)
         elif block.startswith("$$") and self.prose:  # An equation needs the words before it.
             self.add(_render(f"{self.prose.pop()}\n\n{block}"))
         elif block.startswith("$$") and self.in_section:
             self.slides[-1].body += _render(block)
-        elif block.startswith(("$$", "```python", "|", "- **", "1. ", "**Exercise")):
-            self.add(_render(block))
+        elif block.startswith(("$$", "```python", "|", "- **", "1. ")):
+            self.add(*slide_tables.parts(_render(block)))
         else:
             self.prose.append(block)
 
-
-def slides_of(notebook: Any) -> list[Slide]:
-    """The slides of an executed notebook. A solution appears on its exercise's slide, on a click."""
-    deck = _Deck()
-    for cell in notebook.cells:
-        if "solution" in cell.metadata.get("tags", []):
-            answer = "".join(
-                text if kind == "html" else _render(text) for kind, text in _shown(cell)
-            )
-            deck.slides[-1].body += f'<div class="fragment">{answer}</div>'
-            continue
+    def show(self, cell: Any, with_source: bool) -> None:
+        if with_source and self.asking:
+            self.slides[-1].body += _code(cell)
+            self.asked_for_code = True
+        elif with_source:
+            self.add(_code(cell))
         for kind, text in _shown(cell):
             if kind == "html":
-                deck.add(text)
+                self.add(*slide_tables.parts(text))
             else:
-                for block in _blocks(text):
-                    deck.read(block)
+                self.read(text)
+
+    def solve(self, cell: Any) -> None:
+        """An answer appears under its question. Code needs a slide of its own."""
+        answer = "".join(_html(cell))
+        if self.asked_for_code:
+            self.add(*filter(None, (_code(cell), answer)))
+        else:
+            self.slides[-1].body += f'<div class="fragment">{answer}</div>'
+        self.asking = False
+
+    def let_guess(self, cell: Any) -> None:
+        """A table's rows become questions. Whatever else the cell shows also waits for a key."""
+        for html in _html(cell):
+            if "<tbody" in html:
+                self.add(*slide_tables.questions(html))
+            else:
+                self.add(f'<div class="fragment">{html}</div>')
+
+
+def slides_of(notebook: Any) -> list[Slide]:
+    """The slides of an executed notebook."""
+    deck = _Deck()
+    for cell in notebook.cells:
+        tags = set(cell.metadata.get("tags", []))
+        if tags & {"no-slide", "remove-cell"}:
+            continue
+        if "solution" in tags:
+            deck.solve(cell)
+        elif "guess" in tags:
+            deck.let_guess(cell)
+        else:
+            deck.show(cell, with_source=bool(tags & {"exercise", "slide"}))
     deck.close_section()
     return deck.slides
 
@@ -144,13 +190,11 @@ def slides_of(notebook: Any) -> list[Slide]:
 def write_deck(executed: Path, folder: Path) -> None:
     """Write `folder/NAME.html`, which takes its scripts from the book's `_static`."""
     slides = slides_of(nbformat.read(executed, 4))
-    sections = "\n".join(slide.html() for slide in slides)
-    scripts = plot_scripts(sections)
-    html = Template(_TEMPLATE.read_text("utf-8")).substitute(
-        title=escape(slides[0].heading),
-        name=executed.stem,
-        slides=sections,
-        scripts="".join(f'<script defer src="../_static/{name}"></script>' for name in scripts),
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
+    templates.filters |= {"markdown": _render, "inline": _MARKDOWN.renderInline}
+    scripts = plot_scripts("".join(slide.body for slide in slides))
+    html = templates.get_template("slides.html").render(
+        slides=slides, name=executed.stem, scripts=scripts
     )
     folder.mkdir(exist_ok=True)
     (folder / f"{executed.stem}.html").write_text(html, encoding="utf-8")
