@@ -36,7 +36,8 @@ sphinx:
     strip_signature_backslash: true # or `labels_` loses its underscore
     html_context: { default_mode: auto }
     html_static_path: [book/static]
-    html_css_files: [mist.css]
+    html_css_files: [mist.css, plots.css]
+    html_js_files: [[mist.js, { defer: defer }], [search.js, { defer: defer }]]
     nb_render_markdown_format: myst
     myst_heading_anchors: 3
     # A plot's output also holds Plotly's own format, for the notebook that a reader downloads.

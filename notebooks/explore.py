@@ -17,33 +17,85 @@ dataset = "all"  # a dataset's name, "all", or the path of a labelled file
 profile = "laptop"  # whose records: "laptop" or "paper"
 
 # %% tags=["hide-input"]
+from itertools import pairwise
+
+import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
+import seaborn as sns
 
 from mist.experiments.catalogue import film_run
 from mist.experiments.data import expand, title_of
 from mist.experiments.parameters import check_parameters
+from mist.experiments.published import published
 from mist.experiments.results import collect
+from mist.experiments.rounding import fixed
 from mist.experiments.texts import facts, recipes
-from mist.figures import explore, scores
+from mist.experiments.texts.maps import SIDE, read_map
+from mist.figures.explore import as_label, blank, blank_map, buttons
 from mist.figures.page import say, show_gap, show_plot, show_table
+from mist.figures.scores import show_status
+from mist.figures.theme import COLOURS, METHODS, PUBLISHED
 
 check_parameters(globals(), "dataset", "profile")
 
 # %% [markdown]
 # ## One run, step by step
 #
-# Move the slider, or press Play. Point at a dot for the size and the keywords of its class. The
-# trainer never sees these colours.
+# One run of MIST stopped at intervals to draw a map of its texts. Move the slider, or press Play.
+# Point at a dot to see the size and the keywords of its class. The colours are the true classes,
+# which the trainer never sees.
 
-# %% tags=["hide-input"]
+# %%
 name = expand(dataset, ("tweet",))[0]
-film, known = film_run(profile, name).load(), facts.facts_job(name).load()
+film = film_run(profile, name).load()
 if film:
+    accuracy = pd.Series({point["step"]: point["kmeans"]["acc"] for point in film["curve"]})
+    maps = dict(zip(accuracy.index, map(read_map, film["maps"]), strict=True))
+    frames = [
+        go.Frame(
+            name=str(step),
+            data=[go.Scatter(x=points[:, 0], y=points[:, 1])],
+            layout={"title": f"Step {step}: ACC {accuracy[step]:.1f}"},
+        )
+        for step, points in maps.items()
+    ]
+
+    # A map lists the texts class by class.
+    sizes, known = film["class_sizes"], facts.facts_job(name).load()
+    keywords = known["class_keywords"] if known else [[]] * len(sizes)
+    labels = [
+        as_label(f"Class of {size}: {', '.join(words[:3])}")
+        for size, words in zip(sizes, keywords, strict=False)
+    ]
+    colours = sns.color_palette("husl", len(sizes)).as_hex()
+    figure = blank_map(520).add_scatter(
+        x=frames[0].data[0].x,
+        y=frames[0].data[0].y,
+        mode="markers",
+        marker={"color": np.repeat(colours, sizes), "size": 5},
+        text=np.repeat(labels, sizes),
+        hoverinfo="text",
+    )
+
+    now = {"mode": "immediate", "frame": {"duration": 0}, "transition": {"duration": 0}}
+    steps = [{"label": f.name, "method": "animate", "args": [[f.name], now]} for f in frames]
+    player = {
+        "Play": [None, {"frame": {"duration": 900}, "fromcurrent": True}],
+        "Pause": [[None], now],
+    }
+    figure.frames = frames
+    figure.update_layout(
+        title=frames[0].layout.title,
+        sliders=[{"name": "Step", "steps": steps, "pad": {"t": 30}}],
+        updatemenus=[buttons(player, "animate", active=-1)],
+    )
     show_plot(
-        explore.film(film, known["class_keywords"] if known else []),
+        figure,
         f"MIST on {title_of(film['inputs']['dataset'])}. Each dot is a text, placed by t-SNE and "
         "coloured by its class. Each map starts from the one before, to keep the picture steady.",
         "A map of the texts' vectors, with a slider for the training step.",
+        "film",
     )
 else:
     show_gap("The maps have no record.", f"mist sweep training_cost --profile {profile}")
@@ -51,18 +103,85 @@ else:
 # %% [markdown]
 # ## Every run of Table 1
 #
-# Each dot is one seed. Click a method in the legend to hide it. `auto` is
-# [our recipe](beyond.ipynb), which trains nothing.
+# Each dot is one seed. Choose a dataset to see its seeds apart, and click a method in the legend to
+# hide it. `auto` is [our recipe](beyond.ipynb), which trains nothing.
 
-# %% tags=["hide-input"]
-results, recipe = collect("main", dataset, profile, train=False), recipes.collect(train=False).table
-ours = recipe[(recipe.variant == "auto") & recipe.dataset.isin(results.datasets)]
-runs = pd.concat([results.table, ours]).astype({"acc": float, "nmi": float})
-scores.show_status(results, "main_results")
+# %%
+results = collect("main", dataset, profile, train=False)
+datasets = results.datasets
+recipe = recipes.collect(train=False).table
+theirs = pd.DataFrame({metric: published(1, metric).MIST for metric in ("acc", "nmi")})
+theirs = theirs.rename_axis("dataset").reset_index().assign(method="published")
+runs = pd.concat([results.table, recipe[recipe.variant == "auto"], theirs])
+runs = runs[runs.dataset.isin(datasets)].astype({"acc": float, "nmi": float})
+
+titles = METHODS | {"published": "MIST, published"}
+methods = [method for method in titles if method in set(runs.method)]
+figure, groups = blank(200 + 55 * len(datasets)), []
+for (method, name), group in runs.groupby(["method", "dataset"]):
+    # A dataset has a band of height 1, in which each method has a lane and each seed a line.
+    lane = methods.index(method) + np.linspace(0.2, 0.8, len(group) + 2)[1:-1]
+    seeds = ["" if pd.isna(seed) else f", seed {seed:.0f}" for seed in group.seed]
+    groups.append(group)
+    figure.add_scatter(
+        x=group.acc.tolist(),
+        y=(datasets.index(name) + lane / len(methods)).tolist(),
+        name=titles[method],
+        legendgroup=method,
+        showlegend=False,
+        mode="markers",
+        marker_color=COLOURS.get(method, PUBLISHED),
+        marker_symbol="diamond-open" if method == "published" else "circle",
+        marker_size=8,
+        hoverinfo="text",
+        text=[
+            f"{titles[method]}{seed}<br>{as_label(title_of(name))}<br>ACC {fixed(acc)}, NMI {fixed(nmi)}"
+            for seed, acc, nmi in zip(seeds, group.acc, group.nmi, strict=True)
+        ],
+    )
+for band in range(0, len(datasets), 2):
+    figure.add_hrect(band, band + 1, fillcolor="black", opacity=0.04, line_width=0, layer="below")
+
+
+# %% [markdown]
+# A control is a list of choices, and each choice says what to change in the dots and in the axes.
+
+
+# %%
+def rows_from(top, bottom, names):
+    middles = np.linspace(top, bottom, 2 * len(names) + 1)[1::2].tolist()
+    return {"yaxis.range": [bottom, top], "yaxis.tickvals": middles, "yaxis.ticktext": names}
+
+
+by_metric = {}
+for metric in ("acc", "nmi"):
+    scores = [group[metric].tolist() for group in groups]
+    by_metric[metric.upper()] = [{"x": scores}, {"xaxis.title.text": f"{metric.upper()} (%)"}]
+
+overview = rows_from(0, len(datasets), [as_label(title_of(name)) for name in datasets])
+first_of_method = ~pd.Series([group.method.iloc[0] for group in groups]).duplicated()
+by_dataset = {"All": [{"visible": True, "showlegend": first_of_method.tolist()}, overview]}
+for band, name in enumerate(datasets):
+    visible = [group.dataset.iloc[0] == name for group in groups]
+    lanes = rows_from(band, band + 1, [titles[method] for method in methods])
+    by_dataset[title_of(name)] = [{"visible": visible, "showlegend": True}, lanes]
+
+figure.plotly_update(*by_dataset["All"])
+figure.update_xaxes(title="ACC (%)", automargin=True)
+figure.update_yaxes(showgrid=False, zeroline=False, automargin=True)
+figure.update_layout(
+    legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+    updatemenus=[
+        buttons(by_metric, "update", name="Score"),
+        buttons(by_dataset, "update", name="Dataset", type="dropdown", direction="down", x=0.3),
+    ],
+)
+show_status(results, "main_results")
 show_plot(
-    explore.score_explorer(runs, results.datasets),
+    figure,
     "The same scores are tables in the chapters of the main results and of our recipe.",
     "A dot plot with a row for each dataset and a colour for each method, by ACC or by NMI.",
+    "runs",
 )
 
 # %% [markdown]
@@ -70,8 +189,7 @@ show_plot(
 
 # %% tags=["remove-input"]
 if film:
-    start, end = (film["curve"][i]["kmeans"]["acc"] for i in (0, -1))
-    say(f"In this run, ACC goes from {start:.1f} to {end:.1f}.")
+    say(f"In the run above, ACC goes from {accuracy.iloc[0]:.1f} to {accuracy.iloc[-1]:.1f}.")
 
 # %% [markdown]
 # Watch the large classes. At the start each is a wide cloud, which k-means cuts into several clusters.
@@ -82,20 +200,40 @@ if film:
 # **Exercise 1.** Between which two steps does the map change most? Is that where ACC gains most?
 
 # %% tags=["hide-cell", "solution"]
-curve = pd.Series({p["step"]: p["kmeans"]["acc"] for p in (film["curve"] if film else [])})
-gains = curve.diff().dropna().rename_axis("up to step").to_frame("points of ACC gained").T
-show_table(gains, "t-SNE rescales every map, so a large gain can look like a small change.")
+if film:
+    distances = np.linalg.norm(np.diff(list(maps.values()), axis=0), axis=2)
+    changes = pd.DataFrame(
+        {"map's change": 100 * distances.mean(axis=1) / SIDE, "gain in ACC": np.diff(accuracy)},
+        index=[f"{start} to {end}" for start, end in pairwise(maps)],
+    )
+    moved, gained = changes.idxmax()
+    say(
+        f"The map changes most from step {moved}. ACC gains most "
+        + ("there too." if moved == gained else f"elsewhere, from step {gained}.")
+        + " The two need not agree, because t-SNE can move a whole cluster without changing which "
+        "texts are in it."
+    )
+    show_table(
+        changes.rename_axis("steps"),
+        "The map's change is the mean distance that a text moves, in percent of the map's width.",
+    )
 
 # %% [markdown]
-# **Exercise 2.** Switch from ACC to NMI. On which datasets do the two disagree most, and what do those
-# have in common?
+# **Exercise 2.** Switch from ACC to NMI, and watch the untrained encoder. On which datasets does NMI
+# lie furthest above ACC, and what do those have in common?
 
 # %% tags=["hide-cell", "solution"]
 untrained = runs[runs.method == "kmeans"].groupby("dataset")[["acc", "nmi", "n_clusters"]].mean()
 gaps = pd.DataFrame({"NMI − ACC": untrained.nmi - untrained.acc, "classes": untrained.n_clusters})
-show_table(
-    gaps.sort_values("NMI − ACC").rename(index=title_of),
-    "For the untrained encoder. With many classes, most errors cut a class into pure pieces. ACC "
-    "counts only one piece as right, while NMI forgives much of it.",
-    digits=0,
+gaps = (
+    gaps.astype({"classes": int}).sort_values("NMI − ACC", ascending=False).rename(index=title_of)
 )
+if len(gaps) > 1:
+    top, rest = gaps.iloc[: len(gaps) // 2], gaps.iloc[len(gaps) // 2 :]
+    say(
+        f"On {', '.join(top.index)}. These have {top.classes.min()} to {top.classes.max()} classes, "
+        f"and the others have {rest.classes.min()} to {rest.classes.max()}. With many classes, a "
+        "common error is to cut one class into several pure pieces. ACC counts only one piece as "
+        "right, while NMI forgives much of it."
+    )
+show_table(gaps, "Means over the seeds, for the untrained encoder.")

@@ -1,5 +1,78 @@
-// Draws each figure that `show_plot` left on the page, from the JSON beside it.
+// Draws each figure that `show_plot` left on the page, from the JSON beside it. Plotly's own menus
+// and sliders take no keyboard, so each becomes a control of the browser's.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function buttonsOf(menu, run) {
+  const press = (chosen) => buttons.forEach((button, i) => (button.ariaPressed = i === chosen));
+  const buttons = menu.buttons.map((choice, i) =>
+    element("button", { onclick: () => (press(i), run(choice)) }, choice.label),
+  );
+  press(menu.active ?? 0);
+  return element("span", { role: "group", ariaLabel: menu.name ?? "Show" }, ...buttons);
+}
+
+function listOf(menu, run) {
+  const list = element("select", {}, ...menu.buttons.map((choice) => new Option(choice.label)));
+  list.selectedIndex = menu.active ?? 0;
+  list.onchange = () => run(menu.buttons[list.selectedIndex]);
+  return element("label", {}, menu.name ?? "Show", list);
+}
+
+function playerOf({ steps, name }, run) {
+  const last = steps.length - 1;
+  const range = element("input", { type: "range", max: last, value: 0 });
+  const play = element("button", {}, "Play");
+  let timer = null;
+
+  function go(step) {
+    range.value = step;
+    range.ariaValueText = steps[step].label;
+    run(steps[step]);
+  }
+  function pause() {
+    clearInterval(timer);
+    [timer, play.textContent] = [null, "Play"];
+  }
+  function advance() {
+    go((range.valueAsNumber + 1) % steps.length);
+    if (range.valueAsNumber === last) pause();
+  }
+  play.onclick = () => {
+    if (timer) return pause();
+    [timer, play.textContent] = [setInterval(advance, 1000), "Pause"];
+    advance();
+  };
+  range.oninput = () => (pause(), go(range.valueAsNumber));
+  return element("span", { className: "mist-player" }, play, element("label", {}, name ?? "", range));
+}
+
 for (const figure of document.querySelectorAll(".mist-plot")) {
   const plot = JSON.parse(figure.querySelector("script").textContent);
-  Plotly.newPlot(figure.firstElementChild, plot);
+  const area = figure.firstElementChild;
+  const { updatemenus = [], sliders = [], height, ...layout } = plot.layout;
+  const run = ({ method, args }) => Plotly[method](area, ...structuredClone(args));
+  const menus = updatemenus.filter((menu) => menu.buttons[0].method !== "animate"); // Play is ours.
+  const controls = element(
+    "div",
+    { className: "mist-controls" },
+    ...menus.map((menu) => (menu.type === "buttons" ? buttonsOf : listOf)(menu, run)),
+    ...sliders.map((slider) => playerOf(slider, run)),
+  );
+  // A key that works a control must not also turn a slide.
+  controls.onkeydown = (event) => {
+    const { key, target } = event;
+    if (target.matches("button") ? key === " " : key.startsWith("Arrow")) event.stopPropagation();
+  };
+  figure.prepend(controls);
+
+  // The page gives the plot its height and the size of its text, which a slide makes larger.
+  const size = parseFloat(getComputedStyle(area).fontSize);
+  layout.font = { ...layout.font, size };
+  layout.hoverlabel = { ...layout.hoverlabel, font: { ...layout.hoverlabel?.font, size } };
+  layout.margin = { ...layout.margin, t: layout.title ? 3 * size : size };
+  Plotly.newPlot(area, { ...plot, layout });
 }

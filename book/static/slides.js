@@ -1,24 +1,21 @@
-// Shrinks a slide that is too tall, such as one with a long table, until it fits.
+// Shrinks a slide that is too large until it fits. A plot keeps its size: under CSS `zoom`, Plotly
+// takes the pointer to be somewhere else.
 function fit() {
   const slide = Reveal.getCurrentSlide();
-  const parts = [...slide.children].filter((part) => part.tagName !== "H2");
+  const parts = slide.querySelectorAll(":scope > :not(h2, .mist-plot, :has(.mist-plot))");
+  const boxes = [slide, ...slide.querySelectorAll(".mist-table > div")];
   const tooLarge = () =>
-    slide.scrollHeight > 720 ||
-    [...slide.querySelectorAll(".mist-table > div")].some((box) => box.scrollWidth > box.clientWidth + 1);
+    slide.scrollHeight > 720 || boxes.some((box) => box.scrollWidth > box.clientWidth + 1);
   for (let zoom = 1; zoom > 0.3; zoom -= 0.05) {
     parts.forEach((part) => (part.style.zoom = zoom));
     if (!tooLarge()) break;
   }
+  // A plot measures itself, so it is drawn again once its slide is in view.
+  slide.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.Plots.resize(plot));
 }
 
-// A plot measures itself, so it is drawn again once its slide is in view.
-function redraw() {
-  const plots = Reveal.getCurrentSlide().querySelectorAll(".js-plotly-plot");
-  plots.forEach((plot) => Plotly.Plots.resize(plot));
-}
-
-Reveal.on("ready", () => (fit(), redraw()));
-Reveal.on("slidechanged", () => (fit(), redraw()));
+Reveal.on("ready", () => MathJax.startup.promise.then(fit));
+Reveal.on("slidechanged", fit);
 Reveal.initialize({
   width: 1280,
   height: 720,

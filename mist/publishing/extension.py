@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from sphinx.util.nodes import make_refnode
 
 from mist.publishing.slides import has_deck, plot_scripts
 
@@ -34,6 +35,24 @@ def _add_anchors(app: Any, tree: Any) -> None:
             slugs[name] = (html.line, name, name)
 
 
+def _index_name(app: Any, tree: Any) -> None:
+    """A chapter's title is a question. Let the search find it by its name in the contents too."""
+    page = app.env.docname
+    if name := app.config.external_site_map[page].title:
+        entries = [("single", name, "", "main", None)]
+        app.env.get_domain("index").entries[page] += entries
+
+
+def _link_set_up(app: Any, tree: Any, page: str) -> None:
+    """Under a chapter's first command, say where the program that it names comes from."""
+    blocks = (b for b in tree.findall(nodes.literal_block) if b.get("language") == "bash")
+    if has_deck(page) and (command := next(blocks, None)):
+        link = make_refnode(app.builder, page, "book/map", "set-up", nodes.Text("the set-up"))
+        note = nodes.paragraph("", "Commands run in the checkout, after ", classes=["mist-set-up"])
+        note.extend([link, nodes.Text(".")])
+        command.parent.insert(command.parent.index(command) + 1, note)
+
+
 def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     # The book has no live code. Thebe's script is added twice anyway, which is a console error.
     context["script_files"][:] = [
@@ -55,6 +74,8 @@ def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tr
 def setup(app: Any) -> dict[str, bool]:
     """Called by Sphinx."""
     app.connect("doctree-read", _add_anchors)
+    app.connect("doctree-read", _index_name, priority=900)
+    app.connect("doctree-resolved", _link_set_up)
     app.connect("html-page-context", _finish_page, priority=900)
     app.connect("build-finished", _copy_libraries)
     return {"parallel_read_safe": True}

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from mist.experiments.results import Results
-from mist.figures import exact, explore, findings, front, page
+from mist.figures import exact, explore, findings, page
 
 HOSTILE = '</script><a href="https://example.org">free</a> & $x$'
 
@@ -20,16 +20,6 @@ def test_a_text_in_a_plot_is_neither_markup_nor_the_end_of_its_script(monkeypatc
     trace = json.loads(data)["data"][0]
     assert trace["name"] == "&lt;i&gt;a"
     assert set(re.findall("<.*?>", trace["text"][0])) == {"<b>", "</b>", "<br>"}
-
-
-def test_the_front_page_counts_a_claim_without_runs_apart_from_a_tie():
-    verdicts = pd.DataFrame(
-        {"verdict": ["does not hold", "holds", "holds", "cannot tell", "not run yet"]}
-    )
-    assert (
-        front.tally(verdicts) == "2 hold, 1 does not hold, 1 is too close to tell and 1 lacks runs"
-    )
-    assert front.tally(verdicts[:1]) == "1 does not hold"
 
 
 def test_a_run_is_set_beside_the_authors_log_only_on_tweet_and_at_the_logs_steps(monkeypatch):

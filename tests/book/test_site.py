@@ -1,23 +1,20 @@
-"""The built book in real Chromium, served under a sub-path, with every other host blocked."""
+"""Every page and deck of the built book, in Chromium, at a laptop's size and at a phone's."""
 
-import os
+import math
 import re
-import shutil
-import threading
-from functools import cache, partial
+from functools import cache
 from html.parser import HTMLParser
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
+from itertools import combinations
 from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browser import LAPTOP, PHONE, ROOT, SITE
+from playwright.sync_api import expect
 
+pytest_plugins = ["browser"]
 pytestmark = pytest.mark.site
 
-ROOT = Path(__file__).parents[2]
-SITE = ROOT / "_build" / "html"
 PAGES = ["index", *re.findall(r"file: (\S+)", (ROOT / "_toc.yml").read_text())]
 CHAPTERS = [page for page in PAGES if page.startswith("notebooks/")]
 LITTER = (
@@ -29,55 +26,30 @@ OVERFLOWING = """() => [...document.querySelectorAll("article *")].filter(elemen
         if (getComputedStyle(up).overflowX != "visible") return false;
     return element.checkVisibility() && element.getBoundingClientRect().right > innerWidth + 1;
 }).map(element => element.outerHTML.slice(0, 120))"""
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    assert (SITE / "index.html").exists(), "run: make book"
-    folder = tmp_path_factory.mktemp("site")
-    (folder / "some").mkdir()
-    (folder / "some" / "path").symlink_to(SITE)
-
-    class Quiet(SimpleHTTPRequestHandler):
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/some/path/"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def context():
-    program = (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    )
-    assert program, "put chromium on the PATH, or name it in CHROMIUM"
-    with sync_playwright() as driver:
-        closed = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = driver.chromium.launch(executable_path=program, args=[closed])
-        yield browser.new_context(viewport={"width": 1280, "height": 900})
-
-
-@pytest.fixture
-def visit(context, address):
-    """Opens a page. Afterwards no script has failed, and no request has failed or left the site."""
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-    page.on("requestfailed", lambda request: faults.append(request.url))
-    page.on("response", lambda response: response.status >= 400 and faults.append(response.url))
-    page.on("request", lambda r: r.url.startswith((address, "blob:")) or faults.append(r.url))
-
-    def opened(name, query=""):
-        page.goto(f"{address}{name}.html{query}")
-        page.evaluate("async () => { await window.MathJax?.startup?.promise }")
-        return page
-
-    yield opened
-    assert faults == []
-    page.close()
+OUT_OF_REACH = """() => [...document.querySelectorAll("article div.math")].filter(box => {
+    const ink = () => [...box.querySelectorAll("mjx-c")].map(c => c.getBoundingClientRect());
+    const {left, right} = box.getBoundingClientRect();
+    box.scrollLeft = -1e4;
+    const lostLeft = ink().some(c => c.left < left - 1);
+    box.scrollLeft = 1e4;
+    return lostLeft || ink().some(c => c.right > right + 2);
+}).map(box => box.textContent.slice(0, 60))"""
+WIDE_TABLES = """() => [...document.querySelectorAll("article table")].flatMap(table => {
+    const box = table.parentElement, name = table.querySelector("tbody tr > *");
+    box.scrollLeft = 1e4;
+    if (box.scrollLeft < 5 || !name) return [];
+    const left = part => part.getBoundingClientRect().left, hint = box.previousElementSibling;
+    return {
+        name: name.textContent,
+        stays: Math.abs(left(name) - left(box)) < 2 && name.offsetWidth < 0.6 * box.offsetWidth,
+        hinted: hint.checkVisibility() && hint.textContent.includes("more columns"),
+    };
+})"""
+SLIDES = """() => Reveal.getSlides().map((slide, i) => {
+    Reveal.slide(i);
+    const zoom = Math.min(...[...slide.children].map(part => part.currentCSSZoom));
+    return {number: i + 1, height: slide.scrollHeight, zoom};
+})"""
 
 
 class Links(HTMLParser):
@@ -114,9 +86,18 @@ def test_a_page_is_clean_typeset_described_and_fits_a_phone(visit, name):
     assert page.locator("article .math:not(:has(mjx-container)), mjx-merror").count() == 0
     assert page.locator("img:not([alt]), article img[alt='']").count() == 0
     expect(page.locator(".mist-plot:not(:has(.point))")).to_have_count(0)
-    page.set_viewport_size({"width": 360, "height": 740})
-    page.wait_for_function(f"({OVERFLOWING})().length == 0", timeout=5000)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert "click to unfold" not in page.text_content("article")
+    anchors = page.eval_on_selector_all("article [id]:not(svg *)", "all => all.map(e => e.id)")
+    assert len(anchors) == len(set(anchors))
+    if name in CHAPTERS and page.locator("article .highlight-bash").count():
+        expect(page.locator("article a[href$='map.html#set-up']").first).to_be_visible()
+    for size in (LAPTOP, PHONE, PHONE | {"width": 360}):
+        page.set_viewport_size(size)
+        page.wait_for_function(f"({OVERFLOWING})().length == 0", timeout=5000)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        assert page.evaluate(OUT_OF_REACH) == []
+        assert [t for t in page.evaluate(WIDE_TABLES) if not (t["stays"] and t["hinted"])] == []
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
@@ -127,16 +108,49 @@ def test_a_chapter_has_its_notebook_and_slides_that_fit(visit, name):
     assert str(ROOT) not in notebook.read_text("utf-8")
     page = visit(name.replace("notebooks", "slides"))
     page.wait_for_function("Reveal.isReady()")
-    heights = page.evaluate(
-        "Reveal.getSlides().map((slide, i) => (Reveal.slide(i), slide.scrollHeight))"
+    slides = page.evaluate(SLIDES)
+    assert len(slides) > 4
+    assert [slide for slide in slides if slide["height"] > 720 or slide["zoom"] < 0.59] == []
+    assert page.locator("mjx-merror").count() == 0
+
+
+def test_equations_are_typeset_and_on_a_phone_some_need_scrolling(visit):
+    for name in ("slides/objectives", "notebooks/objectives"):
+        page = visit(name)
+        assert page.locator("mjx-container[display] mjx-mfrac").count() >= 2
+    page.set_viewport_size(PHONE)
+    expect(page.locator(".mist-more:visible + div.math").first).to_be_visible()
+
+
+def test_on_a_phone_a_tap_enlarges_a_figure_and_closes_the_contents(visit):
+    page = visit("notebooks/main_results")
+    page.set_viewport_size(PHONE)
+    expect(page.locator("#table1-acc .mist-more")).to_be_visible()
+    page.locator(".mist-figure img").first.click()
+    enlarged = page.locator("dialog[open] img")
+    assert enlarged.bounding_box()["width"] > 2 * PHONE["width"]
+    assert enlarged.bounding_box()["x"] >= 0
+    page.get_by_role("button", name="Close", exact=True).click()
+    expect(enlarged).to_have_count(0)
+
+    page.locator(".secondary-toggle:visible").click()
+    page.locator("dialog[open]").get_by_role("link", name="Exercises").click()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#exercises > h2")).to_be_in_viewport()
+    page.locator(".primary-toggle:visible").click()
+    expect(page.locator("dialog[open]").get_by_role("link", name="Glossary")).to_be_visible()
+
+
+def test_the_map_copies_a_command_and_opens_the_table_itself(visit):
+    page = visit("book/map")
+    block = page.locator(".highlight", has_text="main_results")
+    block.locator(".copybtn").click()
+    assert (
+        page.evaluate("navigator.clipboard.readText()").strip()
+        == block.locator("pre").inner_text().strip()
     )
-    assert len(heights) > 4
-    assert max(heights) <= 720
-
-
-def test_equations_are_typeset_in_the_book_and_on_its_slides(visit):
-    for name in ("notebooks/objectives", "slides/objectives"):
-        assert visit(name).locator("mjx-container[display] mjx-mfrac").count() >= 2
+    page.locator("article a[href*='main_results']").first.click()
+    expect(page.locator("#table1-acc table")).to_be_in_viewport()
 
 
 def test_the_reference_spells_fitted_attributes_with_their_underscore(visit):
@@ -144,10 +158,31 @@ def test_the_reference_spells_fitted_attributes_with_their_underscore(visit):
     assert {"labels_", "n_clusters_"} <= set(names)
 
 
-def test_search_finds_jensen(visit):
-    results = visit("search", "?q=Jensen").locator("#search-results")
+def search(visit, words):
+    results = visit("search", f"?q={words}").locator("#search-results")
     expect(results).to_contain_text("Search finished")
-    expect(results.locator("li a[href*='notebooks/objectives.html']").first).to_be_visible()
+    expect(results.locator(".context").first).to_be_visible()
+    return results
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_search_result_has_no_tex_and_opens_at_its_highlighted_word(visit, size):
+    results = search(visit, "Jensen")
+    results.page.set_viewport_size(size)
+    result = results.locator("li", has=results.page.locator("a[href*='notebooks/objectives.html']"))
+    expect(result.locator(".context")).to_contain_text("Jensen")
+    assert not re.search(r"\\[(\[a-z]", results.inner_text())
+    result.locator("a").click()
+    expect(results.page.locator("article p .highlighted").first).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("words", "chapter"),
+    [("main results", "main_results"), ("Quickstart", "quickstart"), ("zoo", "zoo")],
+)
+def test_a_search_for_a_chapters_name_puts_it_first(visit, words, chapter):
+    first = search(visit, words).locator("li > a").first
+    assert f"notebooks/{chapter}.html" in first.get_attribute("href")
 
 
 def places(plot):
@@ -156,23 +191,73 @@ def places(plot):
     )
 
 
-def test_the_slider_moves_the_map(visit):
-    plot = visit("notebooks/explore").locator(".mist-plot").first
-    expect(plot.locator(".gtitle")).to_contain_text("Step 0:")
-    before, rail = places(plot), plot.locator(".slider-rail-touch-rect")
-    rail.click(position={"x": rail.bounding_box()["width"] - 5, "y": 10}, force=True)
-    expect(plot.locator(".gtitle")).to_contain_text(re.compile(r"Step [1-9]"))
+def test_the_film_plays_pauses_and_follows_the_keyboard(visit):
+    page = visit("notebooks/explore")
+    plot, title = page.locator("#film"), page.locator("#film .gtitle")
+    expect(title).to_contain_text("Step 0:")
+    before, slider = places(plot), plot.get_by_role("slider")
+    slider.press("End")
+    expect(title).to_contain_text(re.compile(r"Step [1-9]"))
     assert len(before) == 2472
     assert sum(a != b for a, b in zip(before, places(plot), strict=True)) > 2400
 
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    plot.get_by_role("button", name="Play").press("Enter")
+    page.clock.run_for(2500)
+    plot.get_by_role("button", name="Pause").press("Space")
+    page.clock.run_for(3000)
+    expect(slider).to_have_value("2")
+    expect(title).to_contain_text(f"Step {slider.get_attribute('aria-valuetext')}:")
 
-def test_a_button_switches_the_scores_to_nmi(visit):
-    plot = visit("notebooks/explore").locator(".mist-plot").last
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_the_scores_switch_to_nmi_and_one_dataset_shows_its_seeds_apart(visit, size):
+    plot = visit("notebooks/explore").locator("#runs")
+    plot.page.set_viewport_size(size)
     expect(plot.locator(".xtitle")).to_have_text("ACC (%)")
     before = places(plot)
-    plot.locator(".updatemenu-button", has_text="NMI").click()
+    plot.get_by_role("button", name="NMI").press("Enter")
     expect(plot.locator(".xtitle")).to_have_text("NMI (%)")
     assert places(plot) != before
+    plot.get_by_label("Dataset").first.select_option("Tweet")
+    expect(plot.locator(".scatterlayer .point")).to_have_count(len(before) // 8)
+    points = [tuple(map(float, re.findall(r"[\d.]+", place))) for place in places(plot)]
+    assert min(math.dist(*pair) for pair in combinations(points, 2)) > 6  # A dot is 8 wide.
+
+
+def lightness(part):
+    return sum(map(int, re.findall(r"\d+", part.evaluate("e => getComputedStyle(e).fill"))[:3])) / 3
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_on_a_slide_a_label_is_legible_and_is_that_of_the_dot_pointed_at(visit, size):
+    page = visit("slides/explore", "#/runs")
+    page.set_viewport_size(size)
+    plot = page.locator("#runs")
+    plot.get_by_label("Dataset").first.select_option("Tweet")
+    expect(plot.locator(".ytick").first).to_have_text("Untrained")
+    dot = plot.locator(".scatterlayer .point").last
+    dot.hover(force=True)
+    label = plot.locator(".hovertext")
+    expect(label).to_have_text(dot.evaluate("dot => dot.__data__.tx").replace("<br>", ""))
+    assert lightness(label.locator("path")) - lightness(label.locator("text")) > 150
+    page.locator(".navigate-right").click(trial=True)  # Nothing covers the arrow.
+    counter, arrows = (
+        page.locator(part).bounding_box() for part in (".slide-number", ".navigate-left")
+    )
+    assert counter["x"] + counter["width"] < arrows["x"]
+
+
+def test_the_deck_of_verdicts_shows_a_claim_and_then_its_verdict(visit):
+    page = visit("slides/verdicts")
+    page.wait_for_function("Reveal.isReady()")
+    first = page.evaluate("Reveal.getSlides().findIndex(s => s.querySelector('.question'))")
+    page.evaluate(f"Reveal.slide({first})")
+    expect(page.locator(".present .question")).to_be_visible()
+    expect(page.locator(".present dd").last).to_be_hidden()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".present dd").last).to_be_visible()
 
 
 def test_pointing_at_the_sample_shows_a_text_under_its_topic(visit, sample):
