@@ -12,13 +12,18 @@ from tqdm.auto import tqdm
 def _watched() -> bool:
     if os.environ.get("MIST_QUIET"):
         return False
-    return sys.stderr.isatty() or "ipykernel" in sys.modules
+    if sys.stderr.isatty():
+        return True
+    shell: Any = sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
+    # A notebook that could ask for input has a person at it. Under papermill it cannot.
+    return hasattr(shell, "kernel") and shell.kernel.get_parent()["content"].get("allow_stdin")
 
 
 def progress(items: Iterable[Any] | None, what: str, **options: Any) -> Any:
     """A bar that appears after two seconds and leaves nothing behind."""
-    stream = sys.stderr if sys.stderr.isatty() else sys.stdout  # Jupyter shows stderr in red.
-    return tqdm(items, what, file=stream, disable=not _watched(), leave=False, delay=2, **options)
+    if not sys.stderr.isatty():  # Jupyter shows standard error in red, and cannot go up a line.
+        options |= {"file": sys.stdout, "position": 0}
+    return tqdm(items, what, disable=not _watched(), leave=False, delay=2, **options)
 
 
 @contextmanager
