@@ -4,7 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.13
+  - pytorch=2.13.0 # with CUDA only where there is an NVIDIA driver
   - pip
   - pip:
       - --constraint constraints.txt
