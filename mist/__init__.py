@@ -23,6 +23,7 @@ _PUBLIC = {
     "AutoCluster": "mist.recipe.estimator",
     "FineTuned": "mist.estimators",
     "Method": "mist.methods",
+    "compare": "mist.figures.comparison",
     "load": "mist.saving",
     "load_dataset": "mist.datasets",
 }

@@ -1,0 +1,140 @@
+"""A hash of a user's method: its code, its parameters, and all that its code refers to.
+
+It reads the code that is loaded, not its file, so it also works in a notebook. An installed
+library counts by its name and version. Files that the code opens do not count.
+"""
+
+import copyreg
+import dis
+import hashlib
+import site
+import sys
+import sysconfig
+import uuid
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from mist.runtime.storage import fingerprint
+
+_MIST = Path(__file__).parents[1]
+_LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_PLAIN = (type(None), bool, int, float, complex, str, bytes, type(...))
+
+
+def identify(value: object) -> str:
+    """It is the same in the next process, and changes with anything that could change a result."""
+    return fingerprint(_Reader().read(value))
+
+
+class _Reader:
+    """Describes any object in terms that JSON can hold."""
+
+    def __init__(self) -> None:
+        self.seen: dict[int, tuple[int, object]] = {}  # Holding an object keeps its id its own.
+
+    def read(self, value: Any) -> Any:
+        if isinstance(value, _PLAIN):
+            return repr(value)
+        if type(value) in (list, tuple):
+            return [self.read(item) for item in value]
+        if isinstance(value, set | frozenset):
+            return sorted(map(identify, value))
+        if id(value) in self.seen:
+            return self.seen[id(value)][0]
+        self.seen[id(value)] = len(self.seen), value
+        return self.read(self.parts(value))
+
+    def parts(self, value: Any) -> Any:
+        if type(value) is dict:
+            return list(value.items())
+        if isinstance(value, CodeType):
+            return value.co_code, value.co_consts, value.co_names, value.co_varnames
+        if isinstance(value, FunctionType):
+            return _function_parts(value)
+        if isinstance(value, ModuleType):
+            return _version(value.__name__) or _members(value)
+        if isinstance(value, type):
+            version = _version(value.__module__)
+            return (version, value.__qualname__) if version else (value.__bases__, _members(value))
+        if isinstance(value, property):
+            return value.fget
+        for wrapper in ("__wrapped__", "func"):  # staticmethod, cache, cached_property
+            if hasattr(type(value), "__get__") and hasattr(value, wrapper):
+                return [getattr(value, wrapper), getattr(value, "__dict__", {}).get("keywords")]
+        if type(value).__name__ in ("Tensor", "Parameter"):
+            return value.detach().cpu().double().numpy()
+        if type(value) is np.ndarray and value.dtype != object:
+            return value.shape, str(value.dtype), hashlib.sha256(value.tobytes()).hexdigest()
+        return _state(value)
+
+
+def _function_parts(function: FunctionType) -> list[Any]:
+    code = function.__code__
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    if version := _version(function.__globals__.get("__name__", "__main__")):
+        return [version, code.co_qualname, enclosed]  # A decorator encloses the user's function.
+    used = []
+    for instruction in _instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            used.append(function.__globals__.get(instruction.argval))
+        if instruction.opname == "IMPORT_NAME":
+            with suppress(ImportError, ValueError):
+                used.append(import_module(instruction.argval))
+    return [code, function.__defaults__, function.__kwdefaults__, enclosed, used]
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _instructions(inner)
+
+
+def _members(owner: object) -> list[tuple[str, Any]]:
+    """What a user wrote in a class or a module, without what Python added."""
+    return [
+        (name, value)
+        for name, value in vars(owner).items()
+        if isinstance(value, FunctionType) or not name.startswith(("__", "_abc_"))
+    ]
+
+
+def _state(value: object) -> Any:
+    """What a copy of the object would be made from."""
+    if hasattr(type(value), "__get__") and not callable(value):  # a slot, or scikit-learn's hooks
+        return type(value)
+    try:
+        reduce = copyreg.dispatch_table.get(type(value))
+        state = reduce(value) if reduce else value.__reduce_ex__(4)
+    except TypeError:
+        message = (
+            f"A {type(value).__name__} cannot be compared with an earlier one, so it runs anew."
+        )
+        warnings.warn(message, stacklevel=1)
+        return uuid.uuid4().hex
+    if isinstance(state, str):
+        return type(value), state
+    return [list(part) if isinstance(part, Iterator) else part for part in state]
+
+
+@cache
+def _version(module: str) -> str | None:
+    """A library's module with its version, or None for a module of the user's own."""
+    top = module.partition(".")[0]
+    if top == "mist":  # A checkout changes under one version number.
+        sources = sorted(p for at in ("", "fast", "recipe") for p in (_MIST / at).glob("*.py"))
+        return f"{module} {fingerprint([path.read_text('utf-8') for path in sources])}"
+    if top in sys.stdlib_module_names:
+        return module
+    file = getattr(sys.modules.get(top), "__file__", None) or ""
+    if top == "__main__" or not file.startswith(_LIBRARIES):
+        return None
+    return f"{module} {getattr(sys.modules[top], '__version__', '')}"

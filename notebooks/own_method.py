@@ -1,0 +1,208 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Does your own method beat MIST?
+#
+# Here we write a new loss and a classic baseline, and compare both with MIST. You edit no file of the
+# package. The page trains live, in about two minutes on a laptop. To rerun it on a benchmark, with
+# the profile's full number of steps:
+#
+# ```bash
+# papermill notebooks/own_method.ipynb out.ipynb -p dataset tweet -p settings '{}'
+# ```
+
+# %% tags=["parameters"]
+dataset = "sample"  # a dataset's name, "all", the path of a labelled file, or a list of these
+profile = "laptop"  # "laptop", "paper" or "smoke"
+seeds = 3  # how many
+first_seed = 0
+device = "auto"  # "auto", "cpu", "cuda" or "mps"
+settings = {"steps": 50, "batch_size": 32}  # changes to the profile, for every trained method
+text_column = None  # of a file; None finds it
+label_column = None
+
+# %% tags=["hide-input"]
+import torch
+import torch.nn.functional as F
+from sklearn.cluster import KMeans
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+
+import mist
+from mist import objectives
+from mist.experiments.parameters import OWN, check_parameters
+from mist.figures.exercises import Check
+from mist.figures.page import say, show_figure, show_table
+
+check_parameters(globals(), "dataset", "profile", "seeds", "first_seed", "device", *OWN)
+
+# %% [markdown]
+# ## A loss of your own
+#
+# A loss is a function of one batch of $N$ texts. It returns a tensor that holds one number.
+#
+# | Of the batch | Holds |
+# |---|---|
+# | `views` | the originals, then their augmented copies |
+# | `views[0].sentences` | a vector for each text, of shape (N, d) |
+# | `views[0].tokens`, `.owners` | a vector for each token, and the text that it is part of |
+# | `centroids` | the K trainable centroids, of shape (K, d) |
+# | `settings` | the profile's values, such as `eta` |
+# | `head` | your own torch module, if you give one |
+#
+# Our idea keeps MIST's clustering term and swaps its mutual information term for InfoNCE. That loss
+# is a multiple-choice test: each text must pick its own copy from all the copies in the batch. The
+# texts pass through a small linear *head* first, which trains along with the encoder.
+
+
+# %% tags=["slide"]
+def info_nce(batch):
+    originals, copies = batch.views
+    a = F.normalize(batch.head(originals.sentences))
+    b = F.normalize(batch.head(copies.sentences))
+
+    similarity = a @ b.T / 0.2  # (N, N): row i holds text i's scores for every copy
+    own_copy = torch.arange(len(a), device=a.device)
+    contrast = F.cross_entropy(similarity, own_copy)
+
+    q = objectives.soft_assignment(originals.sentences, batch.centroids)
+    return contrast + batch.settings.eta * objectives.cluster_loss(q)
+
+
+mine = mist.Method("infonce", info_nce, head=lambda width: torch.nn.Linear(width, 128))
+
+# %% [markdown]
+# A loss with no head needs no `mist.Method`: the function alone will do.
+#
+# ## A baseline of your own
+#
+# Any estimator whose `fit_predict` takes a list of texts can join in. This one counts words, keeps the
+# main directions of those counts, and runs k-means. We leave out `n_clusters` and `random_state`,
+# because the comparison sets them for each dataset and seed.
+
+# %% tags=["slide"]
+words = make_pipeline(
+    TfidfVectorizer(sublinear_tf=True, stop_words="english"),
+    TruncatedSVD(50),
+    Normalizer(),
+    KMeans(n_init=5),
+)
+
+# %% [markdown]
+# ## The comparison
+#
+# Our own methods are named by a string. Where the book has run them, their scores are read from its
+# records and cost nothing.
+
+# %% tags=["slide"]
+methods = {"InfoNCE": mine, "TF-IDF": words, "Untrained": "kmeans", "MIST": "mist"}
+found = mist.compare(
+    methods,
+    dataset,
+    seeds,
+    profile=profile,
+    settings=settings,
+    text_column=text_column,
+    label_column=label_column,
+    first_seed=first_seed,
+    device=device,
+)
+show_table(found.table("acc"), f"ACC in percent. {found.note}", "own-acc")
+
+# %%
+show_figure(found.plot("acc"), "A dot for each seed.", "The ACC of the four methods, by seed.")
+
+# %% [markdown]
+# A higher mean may be luck. So each method is set against MIST seed by seed, by the rule of
+# [the verdicts](verdicts.ipynb). A lead is *supported* if its whole interval is above zero, and
+# *not seen* if the whole interval is below. Three seeds give wide intervals, and more seeds narrow
+# them.
+
+# %%
+leads = found.effects("acc", against="MIST")
+show_table(leads, "Each method's lead over MIST in ACC, with its 95% interval.", "own-leads")
+
+# %% [markdown]
+# ## The answer
+
+# %% tags=["remove-input"]
+meanings = {
+    "supported": "is ahead of MIST",
+    "not seen": "is behind MIST",
+    "inconclusive": "cannot be told from MIST with these seeds",
+}
+for name, lead in leads.groupby("method", sort=False).last().iterrows():  # the mean comes last
+    say(f"- **{name}** {meanings[lead.verdict]}: {lead.lead:+.1f} points of ACC.")
+
+# %% [markdown]
+# By default this page takes a short run on the bundled sample, which a language model wrote and
+# labelled. That shows how a comparison works. To learn whether an idea is good, run it on the
+# benchmarks with all its steps, and choose its settings on other datasets than those you report.
+#
+# ## What is kept
+#
+# Each finished run is stored in `results/compared`, so a comparison that is killed goes on where it
+# stopped. Your method's record is named by a hash of its code and parameters. The hash follows the
+# functions, classes and values that the code uses, and the versions of its libraries. Change the 0.2
+# above and InfoNCE trains again, while the other three are only read.
+#
+# The hash cannot see a file that your code opens. If such a file changes, rename it.
+#
+# For a paper, `found.to_latex()` gives the table, and `found.scores` has every run.
+# To cluster texts that have no labels with your loss, use `mist.FineTuned(method=mine)`.
+#
+# ## Exercises
+#
+# **Exercise 1.** Our loss lets each text pick its copy. Make it symmetric: also let each copy pick its
+# text, and return the mean of the two losses. You are given the (N, N) similarities.
+
+# %% tags=["remove-input"]
+check_symmetric = Check(
+    # By hand: the rows give ln(1 + 1/e) and ln 2, and the columns ln(1 + 1/e²) and ln(1 + e).
+    cases=[(torch.tensor([[2.0, 1.0], [0.0, 0.0]]), 0.61165), (torch.zeros(3, 3), 1.09861)],
+    mistakes={
+        "That is one direction only. The copies' scores are the columns.": lambda s: (
+            F.cross_entropy(s, torch.arange(len(s)))
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def symmetric(similarity):
+    """The mean of the loss by rows and the loss by columns."""
+    ...  # your code
+
+
+check_symmetric(symmetric)
+
+
+# %% tags=["hide-cell", "solution"]
+def symmetric(similarity):
+    own = torch.arange(len(similarity), device=similarity.device)
+    return (F.cross_entropy(similarity, own) + F.cross_entropy(similarity.T, own)) / 2
+
+
+check_symmetric(symmetric)
+say("Transposing the similarities swaps the roles. Call this in `info_nce`, and compare again.")
+
+# %% [markdown]
+# **Exercise 2.** Do the methods rank the same by NMI as by ACC?
+
+# %% tags=["hide-cell", "solution"]
+means = found.scores.groupby("method")[["acc", "nmi"]].mean().rename(columns=str.upper)
+ranks = means.rank(ascending=False, method="min").astype(int).sort_values("ACC")
+show_table(ranks, "Each method's rank by its mean.")
+same = ranks.ACC.equals(ranks.NMI)
+say(
+    f"**{'Yes' if same else 'No'}.** They need not: NMI forgives a class that is split in two, "
+    "and ACC counts one of the halves as wrong."
+)

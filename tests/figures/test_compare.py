@@ -1,0 +1,169 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from scipy.stats import ttest_rel
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+
+import mist
+from mist import objectives
+from mist.errors import InputError
+from mist.experiments import records
+from mist.experiments.identity import identify
+from mist.experiments.results import collect
+from mist.experiments.texts.own import EstimatorRun
+from mist.experiments.texts.runs import Run
+from mist.metrics import scores
+
+
+def tf_idf(**options):
+    return make_pipeline(TfidfVectorizer(**options), KMeans(n_init=1))
+
+
+def test_ours_are_read_from_the_books_records(committed, monkeypatch):
+    monkeypatch.setattr(Run, "execute", lambda *_, **__: pytest.fail("it trained"))
+    methods = {"q": "sccl", "k": "sccl-multi", "ours": "auto", "MIST": "mist"}
+    found = mist.compare(methods, ["tweet", "agnews"], 3)
+    book = collect("main", "tweet", seeds=3).table.set_index(["method", "seed"]).acc
+    assert found.by_seed()["q", "Tweet"].tolist() == book["sccl"].tolist()
+    assert found.table().loc["Tweet", "MIST, published"] == pytest.approx(91.8, abs=0.06)
+    lead = found.effects().loc["k", "Tweet"]
+    expected = ttest_rel(book["sccl-multi"], book["mist"]).confidence_interval(1 - 0.05 / 9)
+    assert (lead.low, lead.high) == pytest.approx(expected)
+    assert found.to_latex().count(r"\textbf") == 3
+    assert sum(len(dots.get_offsets()) for dots in found.plot().axes[0].collections) == 4 * 3 * 3
+
+
+def test_an_estimator_gets_k_and_the_seed_and_goes_on_where_it_stopped(sample, monkeypatch):
+    ran, cluster = [], EstimatorRun._cluster
+
+    def stop_once(job):
+        ran.append(job.seed)
+        if ran == [0, 1]:
+            raise KeyboardInterrupt
+        return cluster(job)
+
+    monkeypatch.setattr(EstimatorRun, "_cluster", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        mist.compare({"words": tf_idf()}, "sample", 2)
+    found = mist.compare({"renamed": tf_idf()}, "sample", 2)
+    assert ran == [0, 1, 1]
+    direct = tf_idf().set_params(kmeans__n_clusters=14, kmeans__random_state=1)
+    assert found.scores.acc[1] == scores(sample.labels, direct.fit_predict(sample.texts))["acc"]
+    assert "published" not in repr(found)
+    mist.compare({"words": tf_idf(min_df=2)}, "sample", 1)
+    assert ran == [0, 1, 1, 0]
+
+
+def test_a_loss_that_restates_mist_scores_as_mist_and_a_head_trains(tiny):
+    def restated(batch):
+        a, b = (view.sentences for view in batch.views)
+        q = objectives.soft_assignment(a, batch.centroids)
+        return 2 * objectives.cluster_loss(q) - objectives.sequence_mi(a, b)
+
+    def head_alone(batch):
+        return batch.head.weight.square().sum()
+
+    headed = mist.Method("headed", head_alone, lambda width: torch.nn.Linear(width, 2))
+    settings = {"model": tiny(), "max_rows": 60, "steps": 5, "batch_size": 8, "lam": 0}
+    methods = {"restated": restated, "headed": headed, "MIST": "mist"}
+    found = mist.compare(methods, "sample", 1, settings=settings).scores.set_index("method")
+    assert found.nmi["restated"] == found.nmi["MIST"]
+    [ours], theirs = records.every("runs"), [r["first_losses"] for r in records.every("compared")]
+    same, other = sorted(theirs, key=lambda losses: abs(losses[0] - ours["first_losses"][0]))
+    assert same == pytest.approx(ours["first_losses"], rel=1e-4)
+    assert (np.diff(other) < 0).all()
+
+
+def test_a_loss_of_ones_own_makes_an_estimator_that_can_be_saved(estimator, sample, tmp_path):
+    own = mist.Method("near", lambda batch: batch.views[1].sentences.std())
+    model = estimator("FineTuned", method=own).fit(sample.texts[:30])
+    model.save(tmp_path)
+    assert np.array_equal(mist.load(tmp_path).predict(sample.texts[:30]), model.labels_)
+    with pytest.raises(InputError, match="tensor of one number"):
+        wrong = mist.Method("rows", lambda batch: batch.views[0].sentences)
+        estimator("FineTuned", method=wrong).fit(sample.texts[:30])
+
+
+@pytest.mark.parametrize(
+    ("methods", "message"),
+    [
+        (["mist"], "Give each method a name"),
+        ({"a": tf_idf(), "b": "MIST"}, "Did you mean 'mist'"),
+        ({"a": tf_idf(), "b": KMeans}, "is no method"),
+        ({"a": tf_idf(), "b": torch.nn.Linear(1, 1)}, "head"),
+    ],
+)
+def test_what_is_no_method_is_refused_before_anything_runs(methods, message):
+    with pytest.raises(InputError, match=message):
+        mist.compare(methods, "sample")
+    assert not records.every("compared")
+
+
+CODE = """
+import functools, re
+import numpy as np
+from sklearn.base import BaseEstimator
+WEIGHT, WORDS, TABLE, RULE = 2, {"a", "b", "c"}, np.arange(3), re.compile("x")
+
+@functools.cache
+def helper(x, power=3):
+    return [x**power + 4 for word in WORDS if RULE.match(word)]
+
+class Parent(BaseEstimator):
+    LIMIT = 5
+
+    @staticmethod
+    def tidy(text):
+        return text.lower()
+
+def make(scale):
+    class Mine(Parent):
+        def __init__(self, size=6):
+            self.size = size
+
+        def fit(self, texts, y=None, weights=None):
+            return self
+
+        def fit_predict(self, texts):
+            return WEIGHT * scale * helper(TABLE), self.fit_predict
+    return Mine(size=7)
+
+method = make(8)
+"""
+EDITS = [
+    ("= 2,", "= 9,"),
+    ('"c"', '"d"'),
+    ("arange(3)", "arange(4)"),
+    ('"x"', '"y"'),
+    ("power=3", "power=9"),
+    ("+ 4", "- 4"),
+    ("LIMIT = 5", "LIMIT = 9"),
+    ("lower", "upper"),
+    ("size=7", "size=9"),
+    ("make(8)", "make(9)"),
+]
+
+
+def identity_of(code):
+    namespace = {"__name__": "__main__"}
+    exec(code, namespace)
+    return identify(namespace["method"])
+
+
+def test_any_edit_that_could_change_a_score_changes_the_identity():
+    versions = [CODE, CODE, *(CODE.replace(*edit) for edit in EDITS)]
+    found = set(map(identity_of, versions))
+    assert len(found) == 1 + len(EDITS)
+
+
+def test_the_identity_outlives_the_process_and_ignores_comments():
+    script = f"from mist.experiments.identity import identify  # new{CODE}print(identify(method))"
+    environment = os.environ | {"PYTHONHASHSEED": "7"}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    assert done.stdout.decode().strip() == identity_of(CODE), done.stderr
