@@ -20,12 +20,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
-from mist import saving
+from mist import boilerplate, saving
 from mist.encoder import MOST_TOKENS, encode
 from mist.errors import CollapseWarning, InputError, check_count
 from mist.inputs import OTHER_ENCODER, distinct_texts, distinct_vectors, spread, warn_of_rows
 from mist.keywords import keywords
 from mist.pretrained import Reading, is_packed, load_model, prompt_of, read
+from mist.recipe.details import DetailsMixin
 from mist.runtime.devices import choose_device
 from mist.settings import SMALL_MODEL
 
@@ -33,18 +34,26 @@ EXAMPLES = 5
 
 
 class TextClusterer(
-    ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, BaseEstimator, ABC
+    DetailsMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+    BaseEstimator,
+    ABC,
 ):
     """Clusters the distinct texts, so duplicates agree. A blank text gets cluster -1.
 
     Attributes:
         labels_: each row's cluster.
         n_clusters_: the number of clusters, given or chosen.
-        clusters_: a table with each cluster's size, keywords and typical texts.
+        clusters_: a table with each cluster's name, size, keywords, typical texts and group.
+        details_: a table with each row's cluster_name, confidence and group.
+        levels_: a table with each row's cluster at up to four levels, from coarse to fine.
         embedding_: each row's sentence vector, zero for a blank row.
         cluster_centers_: each cluster's centre among those vectors.
         n_blank_: how many rows were blank.
         n_truncated_: how many were cut at the token limit.
+        boilerplate_: the passages that are left out of every text.
     """
 
     cluster_centers_: np.ndarray
@@ -58,12 +67,14 @@ class TextClusterer(
         prompt: str | None = None,
         device: str = "auto",
         random_state: Any = 0,
+        drop_boilerplate: bool = False,
     ):
         self.n_clusters = n_clusters
         self.model = model
         self.prompt = prompt
         self.device = device
         self.random_state = random_state
+        self.drop_boilerplate = drop_boilerplate
 
     def _choose_encoder(self) -> dict[str, Any]:
         """Check the parameters, and say which encoder they call for."""
@@ -115,6 +126,10 @@ class TextClusterer(
         `embeddings` (N, d) are your own vectors for the texts, in place of the encoder's.
         """
         texts, index = distinct_texts(X)
+        if embeddings is not None and self.drop_boilerplate:
+            raise InputError("Boilerplate cannot be left out of embeddings that you have made.")
+        passages = boilerplate.check(texts, self.drop_boilerplate) if embeddings is None else []
+        texts, index = _without(passages, texts, index)
         self._check(len(texts), y)
         seed = self._seed()
         vectors = self._own_vectors(embeddings, index)
@@ -136,7 +151,9 @@ class TextClusterer(
         self.n_clusters_ = len(self.cluster_centers_)
         self.labels_ = spread(clusters.astype(np.int64), index, -1)
         self.clusters_ = self._describe(texts, vectors, clusters)
+        self._fit_details(texts, index, vectors, clusters, seed)
         self.embedding_ = spread(vectors, index, 0)
+        self.boilerplate_ = passages
         if empty := int((self.clusters_["size"] == 0).sum()):
             warnings.warn(
                 f"{empty} of {self.n_clusters_} clusters are empty: the vectors have collapsed, "
@@ -150,7 +167,23 @@ class TextClusterer(
         """The cluster of each text, which may be new."""
         texts, index, vectors = self._new_rows(X, embeddings)
         clusters = self._assign(texts, vectors) if texts else index[:0]
-        return spread(clusters, index, -1).astype(np.int64)
+        return spread(self._merged[clusters], index, -1)
+
+    def predict_details(self, X: Iterable[Any], embeddings: Any = None) -> pd.DataFrame:
+        """Each text's cluster, cluster_name, confidence, group and novel: 1 if no cluster fits.
+
+        Give new texts together: a new topic shows in their likeness to each other.
+        """
+        self._check_details()
+        texts, index, vectors = self._new_rows(X, embeddings)
+        clusters, confidence, novel = index[:0], np.empty(0), np.empty(0)
+        if texts:
+            clusters = self._assign(texts, vectors)
+            confidence, novel = self._fitness.judge(texts, vectors, clusters)
+        clusters = spread(self._merged[clusters], index, -1)
+        table = self._details_of(clusters, spread(confidence, index, 0))
+        table.insert(0, "cluster", clusters)
+        return table.assign(novel=spread(novel.astype(np.int64), index, 0))
 
     def transform(self, X: Iterable[Any], *, embeddings: Any = None) -> np.ndarray:
         """The sentence vector of each text: (N, d)."""
@@ -233,7 +266,7 @@ class TextClusterer(
     ) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The distinct texts, each row's place among them, and their vectors."""
         check_is_fitted(self, "labels_")
-        texts, index = distinct_texts(X)
+        texts, index = _without(self.boilerplate_, *distinct_texts(X))
         vectors = self._own_vectors(embeddings, index)
         if vectors is None and self._model is None:
             raise InputError(
@@ -262,6 +295,16 @@ class TextClusterer(
             "examples": examples,
         }
         return pd.DataFrame(columns).rename_axis("cluster")
+
+
+def _without(
+    passages: list[str], texts: list[str], index: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """What `distinct_texts` would have given if no text held these passages."""
+    if not passages:
+        return texts, index
+    texts, places = distinct_texts(boilerplate.strip(texts, passages))
+    return texts, spread(places, index, -1)
 
 
 def _are_vectors(y: Any) -> bool:

@@ -29,6 +29,7 @@ class EncoderKMeans(TextClusterer):
         prompt: put before each text, such as e5's "query: ". None is the model's default.
         device: "auto", "cpu", "cuda" or "mps".
         random_state: the seed.
+        drop_boilerplate: leave out long passages that many texts repeat, such as a mail banner.
     """
 
     def _fit(
@@ -60,9 +61,15 @@ class _FineTuned(TextClusterer):
         device: str = "auto",
         precision: str = "auto",
         random_state: Any = 0,
+        drop_boilerplate: bool = False,
     ):
         super().__init__(
-            n_clusters, model=model, prompt=prompt, device=device, random_state=random_state
+            n_clusters,
+            model=model,
+            prompt=prompt,
+            device=device,
+            random_state=random_state,
+            drop_boilerplate=drop_boilerplate,
         )
         self.profile = profile
         self.steps = steps
@@ -147,6 +154,7 @@ class MIST(_FineTuned):
         device: "auto", "cpu", "cuda" or "mps".
         precision: of a training step: "auto", "fp32", "bf16" or "fp16".
         random_state: the seed.
+        drop_boilerplate: leave out long passages that many texts repeat, such as a mail banner.
 
     After `fit`, `history_` holds the loss and its terms at every step.
     """
@@ -183,6 +191,7 @@ class FineTuned(_FineTuned):
         device: str = "auto",
         precision: str = "auto",
         random_state: Any = 0,
+        drop_boilerplate: bool = False,
     ):
         super().__init__(
             n_clusters,
@@ -195,6 +204,7 @@ class FineTuned(_FineTuned):
             device=device,
             precision=precision,
             random_state=random_state,
+            drop_boilerplate=drop_boilerplate,
         )
         self.method = method
 

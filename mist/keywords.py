@@ -23,6 +23,17 @@ _PIECE = regex.compile(rf"\p{{Han}}{{2}}|(?:(?=\p{{L}})[{_SOUTHEAST}]\p{{M}}*+){
 _MARKUP = regex.compile(r"https?://\S+|</?[a-z][^<>]{0,200}>|&#?\w{2,8};")
 _ELIDED = regex.compile(r"^(?:[cdjlmnst]|qu|[a-z]{1,3}ll|un)'(?=..)|'s$")
 _MOST_CHARACTERS = 2000  # of one text: the encoder reads less than this
+# The lists of stop words also hold words such as "top" and "website", which can be a cluster's topic.
+# These English words never are, and nor is any listed word under four letters but `_SHORT_TOPICS`.
+_GRAMMAR = frozenset(
+    """about after also aren't been before being can't cannot could couldn't didn't does doesn't don't
+    from hasn't have haven't here i'll i've into isn't it's just mine please shall should some than that
+    their them then there these they this those very wasn't were what when where which while whose will
+    with won't would your""".split()  # noqa: SIM905
+)
+_SHORT_TOPICS = frozenset(
+    ["buy", "end", "fix", "low", "net", "new", "old", "run", "tip", "top", "web"]
+)
 
 
 def keywords(
@@ -36,12 +47,12 @@ def keywords(
     members: list[list[str]] = [[] for _ in range(n_clusters)]
     for text, cluster in dict.fromkeys(zip(texts, np.asarray(clusters).tolist(), strict=True)):
         if cluster >= 0:
-            members[cluster].append(_fold(text[:_MOST_CHARACTERS]))
+            members[cluster].append(fold(text))
     words, counts = _count(members)  # (clusters, words)
     totals = np.asarray(counts.sum(axis=0)).ravel()
-    listed = _stop_words(dict(zip(words, totals.tolist(), strict=True)))
+    listed = stop_words(dict(zip(words, totals.tolist(), strict=True)))
     common = np.array([word in listed for word in words], dtype=bool)
-    short = np.array([len(word) < 4 for word in words], dtype=bool)
+    barred = np.array([is_grammar(word, listed) for word in words], dtype=bool)
     n_texts = sum(map(len, members))
 
     result = []
@@ -49,9 +60,9 @@ def keywords(
         row = counts[[cluster]]
         used, inside = row.indices, row.data
         outside, size, rest = totals[used] - inside, len(own), n_texts - len(own)
-        # The lists also hold words such as "fire" and "website", which can be a cluster's topic.
-        topical = ~short[used] & (inside >= max(3, size / 6))
-        topical &= inside * (rest + 1) >= 8 * (outside + 1) * size
+        lift = inside * (rest + 1) / ((outside + 1) * size)  # its rate here over its rate elsewhere
+        topical = ((lift >= 8) & (inside >= size / 6)) | ((lift >= 3) & (inside >= size / 2))
+        topical &= ~barred[used] & (inside >= 3)
         wanted = (topical | ~common[used]) & ((inside * rest > outside * size) | (rest == 0))
         score = _likelihood_ratio(inside, size, outside, rest) if rest else inside
         chosen: list[str] = []
@@ -72,7 +83,33 @@ def keywords(
     return result
 
 
-def _fold(text: str) -> str:
+def is_grammar(word: str, listed: set[str]) -> bool:
+    """Whether a word can be no topic, however often a cluster uses it. `listed` is the stop words."""
+    return word in listed and (word in _GRAMMAR or (len(word) < 4 and word not in _SHORT_TOPICS))
+
+
+def content_words(uses: dict[str, int]) -> set[str]:
+    """Those of the counted words that can name a topic by themselves."""
+    return set(filter(_is_word, uses)) - (stop_words(uses) - _SHORT_TOPICS)
+
+
+def _is_word(word: str) -> bool:
+    return 1 < len(word) <= 40 and any(map(str.isalpha, word))
+
+
+def words_of(folded: str) -> list[str]:
+    """The words of a folded text in order, and then the pieces of any script that has no spaces."""
+    found = _WORD.findall(folded)
+    if "'" in folded:
+        found = [_ELIDED.sub("", word) if "'" in word else word for word in found]
+    if not folded.isascii():
+        found += _PIECE.findall(folded, overlapped=True)
+    return found
+
+
+def fold(text: str) -> str:
+    """The start of a text, in lower case and without markup."""
+    text = text[:_MOST_CHARACTERS]
     # NFKC would split the Thai and Lao vowel "am" in two, so that no search could find the word.
     text = unicodedata.normalize("NFC" if "ำ" in text or "ຳ" in text else "NFKC", text)
     return _MARKUP.sub(" ", text.replace("İ", "i").replace("’", "'").lower())
@@ -87,14 +124,9 @@ def _count(members: list[list[str]]) -> tuple[list[str], sparse.csr_array]:
     for texts in members:
         counts: Counter[str] = Counter()
         for text in texts:
-            found = _WORD.findall(text)
-            if "'" in text:
-                found = [_ELIDED.sub("", word) if "'" in word else word for word in found]
-            if not text.isascii():
-                found += _PIECE.findall(text, overlapped=True)
-            counts.update(dict.fromkeys(found).keys())
+            counts.update(dict.fromkeys(words_of(text)).keys())
         for word, count in counts.items():
-            if 1 < len(word) <= 40 and any(map(str.isalpha, word)):
+            if _is_word(word):
                 columns.append(index.setdefault(word, len(index)))
                 values.append(count)
         starts.append(len(columns))
@@ -102,7 +134,7 @@ def _count(members: list[list[str]]) -> tuple[list[str], sparse.csr_array]:
     return list(index), sparse.csr_array(data, shape=(len(members), len(index)))
 
 
-def _stop_words(uses: dict[str, int]) -> set[str]:
+def stop_words(uses: dict[str, int]) -> set[str]:
     """The function words of the languages present: "bin" is one in German, but not in English."""
     lists = [uses.keys() & get_stop_words(language) for language in AVAILABLE_LANGUAGES]
 

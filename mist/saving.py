@@ -18,7 +18,7 @@ from mist.errors import InputError
 from mist.methods import METHODS, Method
 from mist.runtime.storage import atomic
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has no names, tree, merges or boilerplate.
 HEADER = "model.json"
 _CLASSES = (Method.estimator, *(method.estimator for method in METHODS.values()))
 ESTIMATORS = {path.partition(":")[2]: path for path in _CLASSES}
@@ -61,8 +61,10 @@ def save(estimator: Any, folder: str | Path) -> None:
         "encoder": estimator._recipe,
         "arrays": f"arrays-{uuid.uuid4().hex[:8]}.safetensors",
         "clusters": estimator.clusters_.to_dict("list"),
+        "boilerplate": estimator.boilerplate_,
     } | {name: getattr(estimator, name) for name in _COUNTS}
     arrays = estimator._state() | {name: getattr(estimator, name) for name in _ARRAYS}
+    arrays |= estimator._detail_arrays()
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     header["checksum"] = _checksum(arrays)
     text = json.dumps(header, indent=1, ensure_ascii=False, default=lambda number: number.item())
@@ -130,6 +132,8 @@ def _restored(
     for name in _ARRAYS:
         setattr(estimator, name, arrays.pop(name))
     estimator.clusters_ = pd.DataFrame(header["clusters"]).rename_axis("cluster")
+    estimator.boilerplate_ = header.get("boilerplate", [])
+    estimator._restore_details(arrays)
     examples = estimator.clusters_["examples"].str[0].dropna()
 
     if not header["encoder"] and not given:  # It was fitted on a user's own vectors.

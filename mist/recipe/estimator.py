@@ -18,6 +18,7 @@ class AutoCluster(TextClusterer):
         prompt: put before each text, such as e5's "query: ". None is the model's default.
         device: where the texts are embedded: "auto", "cpu", "cuda" or "mps".
         random_state: the seed.
+        drop_boilerplate: leave out long passages that many texts repeat, such as a mail banner.
 
     After `fit`, `choice_` says which final step was taken, with the figures that decided it.
     """

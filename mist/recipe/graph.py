@@ -154,6 +154,13 @@ def choose_k(vectors: np.ndarray, seed: int = 0, slack: float = 0.005) -> int:
     return max(len(np.unique(clusters)), 2)
 
 
+def sample_of_clusters(clusters: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """A random sample of the rows, and the first row of every cluster that the sample misses."""
+    rows = sample_rows(len(clusters), size, seed)
+    present, first = np.unique(clusters, return_index=True)
+    return np.union1d(rows, first[~np.isin(present, clusters[rows])])
+
+
 def neighbours_for(cluster_size: float) -> int:
     """Ten neighbours, or fewer where clusters are so small that ten would reach past them."""
     return int(min(NEIGHBOURS, cluster_size / 2.5))

@@ -143,7 +143,7 @@ def test_saving_harms_nothing_and_loading_names_what_is_wrong(
     next(folder.glob("*.safetensors")).write_bytes(b"cut")
     with pytest.raises(InputError, match="lacks a whole"):
         mist.load(folder)
-    (folder / "model.json").write_text(json.dumps({"format": 2}))
+    (folder / "model.json").write_text(json.dumps({"format": saving.FORMAT + 1}))
     with pytest.raises(InputError, match="Upgrade"):
         mist.load(folder)
 
