@@ -26,11 +26,9 @@ from mist.errors import CollapseWarning, InputError, check_count
 from mist.inputs import OTHER_ENCODER, distinct_texts, distinct_vectors, spread, warn_of_rows
 from mist.keywords import keywords
 from mist.pretrained import Reading, is_packed, load_model, prompt_of, read
-from mist.recipe.details import DetailsMixin
+from mist.recipe.details import EXAMPLES, KEYWORDS, DetailsMixin
 from mist.runtime.devices import choose_device
 from mist.settings import SMALL_MODEL
-
-EXAMPLES = 5
 
 
 class TextClusterer(
@@ -291,7 +289,7 @@ class TextClusterer(
             examples.append([texts[i] for i in members[nearest[:EXAMPLES]]])
         columns = {
             "size": np.bincount(self.labels_[self.labels_ >= 0], minlength=self.n_clusters_),
-            "keywords": keywords(texts, clusters, self.n_clusters_),
+            "keywords": keywords(texts, clusters, self.n_clusters_, KEYWORDS),
             "examples": examples,
         }
         return pd.DataFrame(columns).rename_axis("cluster")

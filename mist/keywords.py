@@ -53,6 +53,7 @@ def keywords(
     listed = stop_words(dict(zip(words, totals.tolist(), strict=True)))
     common = np.array([word in listed for word in words], dtype=bool)
     barred = np.array([is_grammar(word, listed) for word in words], dtype=bool)
+    short_topic = np.array([word in _SHORT_TOPICS for word in words], dtype=bool)
     n_texts = sum(map(len, members))
 
     result = []
@@ -61,8 +62,8 @@ def keywords(
         used, inside = row.indices, row.data
         outside, size, rest = totals[used] - inside, len(own), n_texts - len(own)
         lift = inside * (rest + 1) / ((outside + 1) * size)  # its rate here over its rate elsewhere
-        topical = ((lift >= 8) & (inside >= size / 6)) | ((lift >= 3) & (inside >= size / 2))
-        topical &= ~barred[used] & (inside >= 3)
+        topical = (lift >= 8) & (inside >= max(3, size / 6)) & ~barred[used]
+        topical |= short_topic[used] & (lift >= 2) & (inside >= max(3, size / 3))
         wanted = (topical | ~common[used]) & ((inside * rest > outside * size) | (rest == 0))
         score = _likelihood_ratio(inside, size, outside, rest) if rest else inside
         chosen: list[str] = []

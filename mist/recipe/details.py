@@ -15,6 +15,8 @@ from mist.recipe.fitness import Fitness
 from mist.recipe.names import names
 from mist.recipe.tree import Tree
 
+KEYWORDS, EXAMPLES = 8, 5  # of a cluster
+
 
 class DetailsMixin:
     """Sets `details_` and `levels_`, and the columns `name` and `group` of `clusters_`."""
@@ -58,10 +60,10 @@ class DetailsMixin:
         first, parts = chosen[0], self.clusters_.loc[chosen]
         self.clusters_ = self.clusters_.drop(chosen[1:])
         self.clusters_.at[first, "size"] = parts["size"].sum()
-        for column in ("keywords", "examples"):
+        for column, most in {"keywords": KEYWORDS, "examples": EXAMPLES}.items():
             in_turn = dict.fromkeys(chain(*zip_longest(*parts[column])))
             kept = [entry for entry in in_turn if entry is not None]
-            self.clusters_.at[first, column] = kept[: parts[column].map(len).max()]
+            self.clusters_.at[first, column] = kept[:most]
         self.n_clusters_ = len(self.clusters_)
         self.labels_ = np.where(np.isin(self.labels_, chosen), first, self.labels_)
         self._merged[np.isin(self._merged, chosen)] = first
