@@ -274,6 +274,7 @@ for record in records_of("flags-figure12", rerun, glove_dim=glove_dim, tsne_dims
 # column is never a feature: landmass is not among the six, and religion is taken out when it is
 # the target. The methods and scores are [those used on Zoo](zoo.ipynb#zoo-scores). Here the
 # attributes are words too, so our variant, "names + attributes", uses vectors for every column.
+# [The verdicts](verdicts.ipynb#as-published) also score the method with none of our changes.
 
 # %%
 scored = records_of(

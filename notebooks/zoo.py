@@ -31,6 +31,10 @@ tsne_dims = 2  # of the scores and the named map, 2 to 11
 k = 7  # clusters
 seeds = 10  # Table 1 uses at most five
 rerun = False  # compute again, and show the result beside the stored one
+table = ""  # a file of your own, to cluster in the last section
+table_k = "auto"  # its number of clusters
+label_column = ""  # its known classes, if it has any: only scored against
+output = ""  # where to write its rows with their clusters
 
 # %% tags=["hide-input"]
 import numpy as np
@@ -64,9 +68,12 @@ from mist.figures.categorical import (
 from mist.figures.exercises import Check
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import PALETTE, PUBLISHED, canvas
+from mist.files import check_destinations, read_table, write_clusters
+from mist.files.tables import fit_table
 from mist.metrics import accuracy
 
-check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "rerun")
+own = ("table", "table_k", "label_column", "output")
+check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "rerun", *own)
 check_count("seeds", seeds, 1)
 
 # %% [markdown]
@@ -208,6 +215,9 @@ for record in records_of("zoo-figure9", rerun, glove_dim=glove_dim, tsne_dims=ts
 # - The **authors' recipe** follows their code, with our t-SNE settings. It reduces the names with
 #   t-SNE, appends the attributes unscaled, and runs t-SNE again.
 #
+# All of these keep every row, and use our t-SNE settings. [The verdicts](verdicts.ipynb#as-published)
+# also run the method with none of our changes.
+#
 # NMI is the information that clusters and types share. ARI is how far they agree on which pairs of
 # animals belong together, where chance gets 0. Random labels and k-modes have no vectors, so they
 # cannot go through t-SNE.
@@ -300,6 +310,36 @@ if scored:
 # define the types, while GloVe knows "chicken" and "lobster" partly as food. In
 # [Flags](flags.ipynb) the attributes say less.
 #
+# ## Your own table
+#
+# Give this notebook a file, and the next cell clusters its rows and says what sets each cluster
+# apart. [`mist table`](../book/tables.md) does the same from a terminal.
+#
+# ```sh
+# papermill notebooks/zoo.ipynb out.ipynb -p table products.csv -p output grouped.csv
+# ```
+
+# %%
+if table:
+    check_destinations(table, output or None)
+    mine = fit_table(
+        read_table(table),
+        table_k,
+        ignore=[],  # columns to leave out
+        weights={},  # such as {"price": 0.5}
+        label_column=label_column,
+        glove_dim=glove_dim,
+    )
+    if output:
+        write_clusters(mine.data, mine.clusters, output)
+    show_table(mine.columns(), "The larger a column's share of the variance, the more it decides.")
+    clusters = mine.traits(3)
+    clusters["traits"] = clusters["traits"].map("; ".join)
+    show_table(clusters, "What sets each cluster apart.")
+    if mine.scores is not None:
+        show_table(mine.scores, "Scores against your classes, in percent, on one seed.")
+
+# %% [markdown]
 # ## Exercises
 
 # %% [markdown]

@@ -207,18 +207,23 @@ class ContextAwareClustering(ClusterMixin, BaseEstimator):
             )
 
     def _choose_k(self, features: np.ndarray, points: np.ndarray, distinct: np.ndarray) -> int:
-        """Silhouettes are measured on the features, since t-SNE draws clumps even in noise."""
+        """The best silhouette, measured on the features, since t-SNE draws clumps even in noise.
+
+        Setting a few outliers apart earns a high one, so such a clustering is the last resort.
+        """
         if self.n_clusters != "auto":
             return int(self.n_clusters)
         rows = np.random.default_rng(0).permutation(len(points))[:SAMPLE]
         distances = pairwise_distances(features[rows])
         most = min(MOST_CLUSTERS, len(np.unique(points[rows], axis=0)), len(rows) - 1)
-        silhouettes = {}
+        silhouettes, even = {}, []
         for k in range(2, most + 1):
             clusters = KMeans(k, n_init=5, random_state=self.random_state).fit_predict(points[rows])
             silhouettes[k] = silhouette_score(distances, clusters, metric="precomputed")
+            if np.bincount(clusters).max() <= 0.9 * len(rows):
+                even.append(k)
         self.silhouettes_ = pd.Series(silhouettes, dtype=float).rename_axis("k")
-        return int(self.silhouettes_.idxmax()) if silhouettes else min(len(distinct), 2)
+        return max(even or silhouettes, key=silhouettes.__getitem__, default=min(len(distinct), 2))
 
     def _make_tsne(self, rows: int) -> Any:
         if self.tsne_dims is None:

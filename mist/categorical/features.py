@@ -78,9 +78,9 @@ def _infer(column: pd.Series) -> str:
 
 
 def code_of(value: object) -> str:
-    """One spelling for a code, however it was stored: 1, 1.0, "1" and True all give "1"."""
+    """One spelling for a code, however it was stored: 1, 1.0, "1", True and "Yes" give "1"."""
     text = re.sub(r"^(-?\d+)\.0+$", r"\1", str(value).strip())
-    return {"true": "1", "false": "0"}.get(text.lower(), text)
+    return {"true": "1", "false": "0", "yes": "1", "no": "0"}.get(text.lower(), text)
 
 
 def texts_of(column: pd.Series, codebook: object = None) -> list[str]:

@@ -17,7 +17,7 @@ def add_parser(subparsers: Any) -> None:
         nargs="*",
         metavar="WHAT",
         help="a benchmark's name, to rerun its row of Table 1; augmenter (440 MB), to train on "
-        "your own texts; tables (860 MB), to rerun Zoo and Flags",
+        "your own texts; tables (GloVe, Zoo and Flags), for the second paper",
     )
     parser.set_defaults(run=run)
 

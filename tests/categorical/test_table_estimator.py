@@ -276,6 +276,11 @@ def test_auto_counts_clusters_that_are_really_there(blobs, dims):
     assert model("auto", tsne_dims=dims).fit(points).n_clusters_ == blobs
 
 
+def test_auto_looks_past_an_outlier():
+    sizes = model("auto").fit_predict([0, 1, 2, 3, 20, 21, 22, 23] * 3 + [900]).value_counts()
+    assert sizes.max() <= 12
+
+
 def test_auto_on_tables_too_small_to_search():
     assert list(model("auto").fit_predict([1.0, 1.0, 1.0])) == [0, 0, 0]
     assert sorted(model("auto").fit_predict([1.0, 2.0])) == [0, 1]

@@ -1,0 +1,183 @@
+"""`mist table`: group the rows of a table by its words, codes and numbers."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from mist.commands.file_options import (
+    MOST_LISTED,
+    add_file_options,
+    note,
+    show,
+    show_scores,
+    write_all,
+)
+
+if TYPE_CHECKING:
+    from mist.files import Table
+    from mist.files.tables import Clustered
+
+
+def add_parser(subparsers: Any) -> None:
+    """Add the command and its options."""
+    parser = subparsers.add_parser(
+        "table",
+        help="group the rows of a table by its words, codes and numbers",
+        description="Group the rows of a table with word vectors, t-SNE and k-means, and write them "
+        "with their clusters. The first table with words downloads GloVe, unless you give --model "
+        "or --word-vectors.",
+        epilog="example: mist table products.xlsx -o grouped.xlsx --weight price=0.5 --report r.html",
+    )
+    add_file_options(parser, texts=False)
+    add = parser.add_argument_group("columns (--ignore, --kind and --weight may be repeated)")
+    many: dict[str, Any] = {"action": "append", "default": []}
+    add.add_argument("--ignore", metavar="C", help="a column to leave out", **many)
+    add.add_argument("--kind", type=_pair, metavar="C=KIND", help="word, code or number", **many)
+    add.add_argument(
+        "--weight", type=_weight, metavar="C=W", help="count it W times (default: 1)", **many
+    )
+    add_decimal(add)
+
+    group = parser.add_argument_group("clustering")
+    group.add_argument(
+        "-k", type=_k, default="auto", metavar="N", help="how many clusters (default: auto)"
+    )
+    group.add_argument(
+        "--tsne",
+        type=int,
+        choices=(0, *range(2, 12)),
+        metavar="N",
+        help="t-SNE's dimensions, 2 to 11, or 0 for none (default: 2, and 0 above 5,000 rows)",
+    )
+    source = group.add_mutually_exclusive_group()
+    source.add_argument("--model", metavar="NAME", help="a sentence encoder, in place of GloVe")
+    source.add_argument("--word-vectors", metavar="FILE", help="your own, in GloVe's text format")
+    group.add_argument(
+        "--glove-dim", type=int, default=50, metavar="N", help="50 (the default), 100, 200 or 300"
+    )
+    group.add_argument("--device", default="auto", help="for --model: auto, cpu, cuda or mps")
+    group.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
+    group.add_argument("--save", metavar="DIR", help="keep the model, for `mist predict`")
+    parser.set_defaults(run=run)
+
+
+def add_decimal(parser: Any) -> None:
+    """The option that `mist predict` needs too."""
+    parser.add_argument(
+        "--decimal",
+        choices=(".", ","),
+        metavar="MARK",
+        help="a table's decimal mark, . or , (default: found from the file)",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    """Fit, write the rows, and print each cluster's profile."""
+    from mist import files
+
+    also_read = {"word vectors": args.word_vectors, "encoder": args.model}
+    files.check_destinations(args.file, args.output, args.report, args.save, also_read)
+    kinds, weights = dict(args.kind), dict(args.weight)
+    data = _read(args, [*args.ignore, *kinds, *weights])
+
+    from mist.categorical.saving import check_folder
+    from mist.files.tables import fit_table
+
+    if args.save:
+        check_folder(args.save)
+    note(f"Clustering the rows of {data.path.name}.")
+    found = fit_table(
+        data,
+        args.k,
+        ignore=args.ignore,
+        kinds=kinds,
+        weights=weights,
+        label_column=args.label_column,
+        decimal=args.decimal,
+        tsne_dims=args.tsne,
+        seed=args.seed,
+        glove_dim=args.glove_dim,
+        vectors=args.word_vectors,
+        encoder=args.model,
+        device=args.device,
+    )
+    _write(args, found, args.save)
+    show(args, found.columns().reset_index().to_string(index=False, float_format="{:.3g}".format))
+    steps = f"t-SNE to {found.model.tsne_dims} dimensions" if found.model.tsne_dims else "no t-SNE"
+    show(args, f"\nk = {found.model.n_clusters_}, with {steps}.")
+    _show_clusters(args, found)
+
+
+def predict(args: argparse.Namespace) -> None:
+    """`mist predict`, for a model that `mist table` saved."""
+    from mist.categorical import ContextAwareClustering
+    from mist.errors import InputError
+    from mist.files import check_destinations
+    from mist.files.tables import predict_table
+
+    for option in ("text_column", "details", "by", "vectors"):
+        if vars(args).get(option):
+            flag = option.replace("_", "-")
+            raise InputError(f"{args.folder} is a table's model. Leave out --{flag}.")
+    model = ContextAwareClustering.load(args.folder, args.device, args.model)
+    source = model.encoder or (model.vectors if isinstance(model.vectors, str) else None)
+    check_destinations(args.file, args.output, args.report, also_read={"word vectors": source})
+    data = _read(args, list(map(str, model.kinds_)))
+    found = predict_table(data, model, args.label_column, args.decimal)
+    _write(args, found)
+    _show_clusters(args, found)
+
+
+def _read(args: argparse.Namespace, named: list[str]) -> "Table":
+    from mist import files
+
+    asked = [name for name in (*named, args.label_column) if name]
+    data = files.read_table(
+        args.file, asked, sheet=args.sheet, encoding=args.encoding, header_row=args.header_row
+    )
+    files.check_fits(data, args.output)
+    return data
+
+
+def _write(args: argparse.Namespace, found: "Clustered", save: str | None = None) -> None:
+    from mist import files
+    from mist.files.table_report import render_table_report
+
+    write_all(
+        {
+            args.output: lambda: files.write_clusters(found.data, found.clusters, args.output),
+            save: lambda: found.model.save(args.save),
+            args.report: lambda: files.write_report(render_table_report(found), args.report),
+        }
+    )
+
+
+def _show_clusters(args: argparse.Namespace, found: "Clustered") -> None:
+    clusters = found.traits(3).sort_values("size", ascending=False, kind="stable")
+    show(args, "cluster     size  what sets it apart")
+    for cluster, size, traits in clusters[:MOST_LISTED].itertuples():
+        show(args, f"{cluster:>7}  {size:>7,}  " + f"\n{'':18}".join(traits or ["no one column"]))
+    if len(clusters) > MOST_LISTED:
+        show(args, f"... and {len(clusters) - MOST_LISTED:,} more. --report lists them all.")
+    if found.scores is not None:
+        show_scores(args, found.scores)
+
+
+def _k(value: str) -> int | str:
+    if value != "auto" and not value.isdecimal():
+        raise argparse.ArgumentTypeError(f"give a whole number or auto, not {value!r}")
+    return value if value == "auto" else int(value)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, _, value = text.rpartition("=")
+    if not column:
+        raise argparse.ArgumentTypeError(f"write the column, = and the value, not {text!r}")
+    return column, value
+
+
+def _weight(text: str) -> tuple[str, float]:
+    column, value = _pair(text)
+    try:
+        return column, float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"a weight is a number, not {value!r}") from None
