@@ -10,45 +10,92 @@
 # # What does MIST optimise?
 #
 # This page goes through the paper's Equations 1 to 11. Each stands beside the function that the
-# trainer really calls, and a toy figure. It needs no data and no model, and runs in seconds.
+# trainer really calls, and a small experiment that you can change. It needs no data and no model, and
+# runs in seconds.
 
 # %% tags=["parameters"]
 alpha = 1.0  # degrees of freedom of Equation 8, for the worked example
 
 # %% tags=["hide-input"]
+import numpy as np
 import pandas as pd
+import seaborn as sns
 import torch
+from matplotlib.patches import FancyBboxPatch
+from scipy.spatial.distance import cdist
+from sklearn.preprocessing import normalize
 
 from mist import objectives
 from mist.experiments.parameters import check_parameters
-from mist.figures import toys
+from mist.figures.exercises import Check
 from mist.figures.page import say, show_figure, show_source, show_table
+from mist.figures.theme import PALETTE, PUBLISHED, canvas
 
 check_parameters(globals(), "alpha")
 
 # %% [markdown]
-# An encoder gives a text $x$ one vector $f_i(x)$ for each token. Their mean is the sentence vector
-# $g(x)$. A batch holds $N$ originals $x^o$, and for each an augmented copy $x^a$ in which a masked
-# language model has replaced about a fifth of the words.
+# An encoder cuts a text $x$ into *tokens*, which are words or pieces of words, and gives each token a
+# vector $f_i(x)$. Their mean is the *sentence vector* $g(x)$. A batch holds $N$ original texts $x^o$.
+# Each has an *augmented copy* $x^a$, in which a language model has replaced about a fifth of the
+# words. The originals and the copies are the batch's two *views*.
 
 # %% tags=["remove-input"]
+figure, ax = canvas(height=3.7)
+ax.set(xlim=(0, 100), ylim=(0, 50))
+ax.axis("off")
+grey, blue, green, orange = "#eeeeee", "#d3e6f3", "#cdeee2", "#fae6c8"
+
+
+def box(x, y, width, height, text, colour):
+    corner = x - width / 2, y - height / 2
+    ax.add_patch(FancyBboxPatch(corner, width, height, "round,pad=0.4", fc=colour, ec="#777777"))
+    ax.text(x, y, text, ha="center", va="center", fontsize=10)
+
+
+def arrow(start, end):
+    ax.annotate("", end, start, arrowprops={"arrowstyle": "->", "color": PUBLISHED})
+
+
+box(28, 25, 10, 28, "one\nshared\nencoder", blue)
+for y, view, mark, level in ((34, "original", "o", 45.5), (16, "augmented", "a", 4.5)):
+    box(9, y, 15, 8, f"{view}\ntext $x^{mark}$", grey)
+    box(46, y, 14, 8, f"token vectors\n$f_i(x^{mark})$", grey)
+    box(69, y, 16, 8, f"sentence vector\n$g(x^{mark})$", grey)
+    box(57.5, level, 26, 5, "token-level MI, $I_{tok}$", green)
+    for start, end in ((17, 22.5), (33.5, 38.5), (53.5, 60.5)):
+        arrow((start, y), (end, y))
+    ax.text(57, y + 1.2, "mean", ha="center", fontsize=8.5)
+    side = np.sign(level - y)
+    for x in (48, 67):
+        arrow((x, y + 4.4 * side), (x, level - 2.9 * side))
+arrow((9, 29.6), (9, 20.4))
+ax.text(10, 25, "swap\nwords", va="center", fontsize=8.5)
+box(90, 21, 17, 9, "sequence-level\nMI, $I_{seq}$", green)
+box(90, 38, 17, 9, "clustering term,\ncentroids $\\mu_k$", orange)
+arrow((77.5, 35), (81, 38))
+arrow((77.5, 32), (84, 26))
+arrow((77.5, 16), (81, 19))
 show_figure(
-    toys.architecture(),
+    figure,
     "Our drawing of the paper's Figure 1. After training, k-means runs on the sentence vectors.",
     "An original text and its augmented copy pass through one encoder. Each view's token vectors "
     "and sentence vector feed a token-level term. The two sentence vectors feed a sequence-level "
     "term, and the original's also feeds the clustering term.",
+    "figure1",
 )
 
 # %% [markdown]
 # ## The whole loss
 #
-# Two forces act on the encoder. Mutual information (MI) keeps texts recognisable, and the clustering
-# term gathers them. The paper takes $\beta = 1$ and $\eta = 2$.
+# Two forces act on the encoder. *Mutual information* (MI) keeps each text recognisable among the
+# others. The *clustering term* gathers texts round a few centres. The paper weighs the first by
+# $\beta = 1$ and the second by $\eta = 2$.
 #
 # $$L = \beta L_{MI} + \eta L_{cluster} \tag{1}$$
 #
 # $$L_{MI} = -(1 - \lambda)\, I_{seq} - \lambda\, I_{tok} \tag{2}$$
+#
+# We want both kinds of MI high and the loss low, hence the minus signs.
 
 # %% tags=["remove-input"]
 show_source(objectives.total_loss, objectives.mi_loss)
@@ -56,15 +103,17 @@ show_source(objectives.total_loss, objectives.mi_loss)
 # %% [markdown]
 # ## Mutual information, by telling pairs apart
 #
-# Two things share information if pairs that belong together can be told from pairs that do not. MIST
-# scores a pair by its dot product, and uses the Jensen-Shannon bound, with
-# $\mathrm{sp}(z) = \log(1 + e^z)$:
+# Two things share information if we can tell pairs that belong together (*positive* pairs) from pairs
+# that do not (*negative* pairs). MIST scores a pair of vectors by their dot product $u \cdot v$. The
+# *Jensen-Shannon bound* rewards high scores for the positive pairs and low scores for the negative
+# ones. With the softplus function $\mathrm{sp}(z) = \log(1 + e^z)$, it is:
 #
-# $$\hat I = \mathbb{E}_{+}\left[-\mathrm{sp}(-u \cdot v)\right]
-# - \mathbb{E}_{-}\left[\mathrm{sp}(u \cdot v)\right] \tag{5, 7}$$
+# $$\begin{aligned} \hat I = {} & \mathbb{E}_{+}\left[-\mathrm{sp}(-u \cdot v)\right] \\
+# & - \mathbb{E}_{-}\left[\mathrm{sp}(u \cdot v)\right] \end{aligned} \tag{5, 7}$$
 #
-# This is logistic regression's log-likelihood, with one class for positive pairs and one for negative
-# pairs. It is $-2 \log 2$ when every dot product is zero, and nears 0 as the two are told apart.
+# Here $\mathbb{E}_{+}$ is the mean over the positive pairs, and $\mathbb{E}_{-}$ the mean over the
+# negative ones. The bound is always below 0, and nears 0 as the two kinds of pair are told apart. You
+# may know it as the log-likelihood of logistic regression.
 #
 # At the **sequence level**, a text and its own copy are a positive pair. The text and each of the
 # other texts' copies are negative pairs.
@@ -73,64 +122,102 @@ show_source(objectives.total_loss, objectives.mi_loss)
 
 # %% tags=["remove-input"]
 show_source(objectives.jensen_shannon, objectives.sequence_mi)
+
+# %% [markdown]
+# Let twelve random vectors stand for texts, and make their copies more and more like them.
+
+# %%
+torch.manual_seed(0)
+originals, noise = torch.nn.functional.normalize(torch.randn(2, 12, 32), dim=2)
+
+
+def copies(likeness):
+    return likeness * originals + (1 - likeness**2) ** 0.5 * noise
+
+
+figure, (left, right) = canvas(1, 2, 3.2, width_ratios=(1, 1.3))
+products = (3 * originals) @ (3 * copies(0.8)).T
+sns.heatmap(products, cmap="RdBu_r", vmin=-9, vmax=9, cbar_kws={"label": "dot product"}, ax=left)
+left.set(xlabel="augmented copy", ylabel="original", xticks=[], yticks=[])
+
+grid = np.linspace(0, 1, 21)
+for length in (1, 2, 3):
+    bound = [objectives.sequence_mi(length * originals, length * copies(r)) for r in grid]
+    right.plot(grid, bound, label=f"length {length}")
+right.set(xlabel="likeness of the two views", ylabel="$I_{seq}$")
+right.legend(frameon=False)
 show_figure(
-    toys.bound_against_noise(),
-    "Twelve random texts. Left: the positive pairs are the diagonal. Right: the bound rises as the "
-    "views grow alike, and it depends on the vectors' length.",
-    "A 12 by 12 heat map with a strong diagonal, and three rising curves, one for each norm.",
+    figure,
+    "Left: the positive pairs are the diagonal. Right: the bound rises as the views grow alike, "
+    "and it depends on the vectors' length.",
+    "A 12 by 12 heat map with a strong diagonal, and three rising curves, one for each length.",
 )
 
 # %% [markdown]
-# The vectors are not normalised, so their length is part of the objective. That is why the laptop
-# profile scales its encoder's vectors by one constant before it trains.
+# MIST does not normalise its vectors, so their length is part of the objective. That is why our laptop
+# profile multiplies its encoder's vectors by one constant before it trains.
 #
 # ## Keeping the keyword
 #
-# A mean forgets its parts: the longer a text, the less any one token shows in it. At the **token
-# level**, a text's sentence vector must therefore recognise its own tokens among those of the other
-# texts. Each view gives half of the term.
+# A mean forgets its parts: the longer a text, the less any one token shows in it. So at the **token
+# level**, MIST asks a sentence vector to recognise its own tokens (the positive pairs) among those of
+# the other texts (the negative pairs). Each view gives half of the term.
 #
-# $$I_{tok} = \tfrac12 \hat I\left(g(x^o);\, f_i(x^o)\right)
-# + \tfrac12 \hat I\left(g(x^a);\, f_i(x^a)\right) \tag{6}$$
+# $$\begin{aligned} I_{tok} = {} & \tfrac12 \hat I\left(g(x^o);\, f_i(x^o)\right) \\
+# & + \tfrac12 \hat I\left(g(x^a);\, f_i(x^a)\right) \end{aligned} \tag{6}$$
 #
 # The paper sums over a text's tokens. The authors' code averages, and we follow it. The term's weight
-# grows with the batch's mean number of tokens, $\bar l$:
+# $\lambda$ grows with $\bar l$, the mean number of tokens of the batch's texts:
 #
-# $$\lambda = 0.1 \cdot \max\left(0,\ \mathrm{round}(0.1\, \bar l) - 1\right) \tag{3}$$
+# $$\lambda = 0.1 \max\left(0,\, \mathrm{round}(0.1\, \bar l) - 1\right) \tag{3}$$
 
 # %% tags=["remove-input"]
 show_source(objectives.token_mi, objectives.adaptive_lambda)
+
+# %%
+torch.manual_seed(0)
+tokens = torch.randn(200, 40, 64)  # 200 texts of 40 random tokens. The first is the keyword.
+lengths = range(1, 41)
+cosines = [torch.cosine_similarity(tokens[:, :n].mean(1), tokens[:, 0]).mean() for n in lengths]
+
+figure, (left, right) = canvas(1, 2, 3)
+left.plot(lengths, cosines)
+left.set(xlabel="tokens in the text", ylabel="cosine of keyword and mean", ylim=(0, 1.05))
+grid = np.linspace(1, 40, 400)
+right.plot(grid, [objectives.adaptive_lambda(n) for n in grid])
+right.axvline(32, color=PUBLISHED, ls=":")
+right.set(xlabel="mean tokens in the batch", ylabel="λ")
 show_figure(
-    toys.keyword_among_noise(),
-    "Left: one random token fades from the mean. Right: with texts cut at 32 tokens, λ is at most "
-    f"{objectives.adaptive_lambda(32)}.",
+    figure,
+    "Left: the keyword fades from the mean. Right: texts are cut at 32 tokens (the dotted line), "
+    f"so λ is at most {objectives.adaptive_lambda(32)}.",
     "A falling curve of cosine against length, and a staircase of lambda against length.",
 )
 
 # %% [markdown]
 # ## Gathering texts into clusters
 #
-# There are $K$ trainable centroids $\mu_k$, which start where k-means puts them. Text $j$ belongs to
-# each a little, by Student's $t$ kernel with $\alpha = 1$:
+# Each of the $K$ clusters has a centre, its *centroid* $\mu_k$. The centroids start where k-means puts
+# them, and are then trained. Text $j$ belongs a little to every cluster, and most to the nearest. Its
+# shares $q_{jk}$ add up to 1, and the paper takes $\alpha = 1$:
 #
-# $$q_{jk} \propto \left(1 + \lVert g(x_j) - \mu_k \rVert^2 / \alpha\right)^{-(\alpha + 1) / 2}
+# $$q_{jk} \propto \left(1 + \frac{\lVert g(x_j) - \mu_k \rVert^2}{\alpha}\right)^{-\frac{\alpha + 1}{2}}
 # \tag{8}$$
 #
-# With no labels, the model makes its own target. Squaring favours what it is already sure of, and
-# dividing by a cluster's total keeps a large cluster from taking everything.
+# With no labels, the model makes its own target $p$ from these shares. Squaring favours what it is
+# already sure of. Dividing by a cluster's total keeps a large cluster from taking everything.
 #
 # $$p_{jk} \propto q_{jk}^2 \Big/ \sum_{j'} q_{j'k} \tag{9}$$
 #
-# $$L_{cluster} = \frac1N \sum_j \mathrm{KL}(p_j \parallel q_j),
-# \quad \mathrm{KL}(p_j \parallel q_j) = \sum_k p_{jk} \log \frac{p_{jk}}{q_{jk}} \tag{10, 11}$$
+# The clustering term is the *KL divergence*, which says how far the shares are from their target,
+# averaged over the batch:
+#
+# $$\mathrm{KL}(p_j \parallel q_j) = \sum_k p_{jk} \log \frac{p_{jk}}{q_{jk}} \tag{10}$$
+#
+# $$L_{cluster} = \frac1N \sum_j \mathrm{KL}(p_j \parallel q_j) \tag{11}$$
 
 # %% tags=["remove-input"]
 show_source(objectives.soft_assignment, objectives.target_distribution, objectives.cluster_loss)
-show_figure(
-    toys.sharpening(),
-    "The target is further from one half than the assignment is, on either side.",
-    "Two S-shaped curves between two centroids. The target's is the steeper.",
-)
 
 # %% [markdown]
 # Here it is for three texts on a line, with centroids at 0 and 3.
@@ -142,20 +229,60 @@ p = objectives.target_distribution(q)
 example = pd.DataFrame({"position": texts[:, 0], "q": q[:, 0], "p": p[:, 0]})
 show_table(example, "The share of the centroid at 0.", digits=3)
 
-# %% tags=["remove-input"]
+# %% [markdown]
+# And here for texts all along the line.
+
+# %%
+line = torch.linspace(-2.5, 5.5, 161)[:, None]
+q = objectives.soft_assignment(line, centroids)
+figure, ax = canvas(height=2.8)
+ax.plot(line, q[:, 0], label="q, the share")
+ax.plot(line, objectives.target_distribution(q)[:, 0], label="p, its target")
+ax.plot(centroids, [0.5, 0.5], "X", color=PUBLISHED, label="centroids")
+ax.set(xlabel="position of the text", ylabel="share of the centroid at 0")
+figure.legend(loc="outside lower center", ncols=3, frameon=False)
 show_figure(
-    toys.gathering(),
-    "Points that are free to move, under the clustering term alone. Colour is the group that a "
-    "point came from. One that starts nearer another centroid is drawn there all the same.",
+    figure,
+    "The target is further from one half than the share is, on either side.",
+    "Two S-shaped curves between two centroids. The target's is the steeper.",
+)
+
+# %% [markdown]
+# To see what this term does, we let points on a plane move freely and train them with it alone.
+
+# %%
+torch.manual_seed(0)
+middles = torch.tensor([[-1.2, 0.0], [1.2, 0.0], [0.0, 1.8]])
+group = torch.arange(150) % 3
+points = torch.nn.Parameter(middles[group] + 0.7 * torch.randn(150, 2))
+centres = torch.nn.Parameter(middles.clone())
+optimizer = torch.optim.Adam([points, centres], lr=0.02)
+
+figure, axes = canvas(1, 3, 2.8, sharex=True, sharey=True)
+panels = dict(zip((0, 30, 150), axes, strict=True))
+for step in range(151):
+    if step in panels:
+        panels[step].scatter(*points.detach().clone().T, c=[PALETTE[i] for i in group], s=10)
+        panels[step].scatter(*centres.detach().clone().T, marker="+", color=PUBLISHED, s=90)
+        panels[step].set(title=f"step {step}", xlabel="first coordinate")
+    optimizer.zero_grad()
+    objectives.cluster_loss(objectives.soft_assignment(points, centres)).backward()
+    optimizer.step()
+axes[0].set(ylabel="second coordinate")
+show_figure(
+    figure,
+    "Colour is the group that a point came from, and a cross is a centroid. A point that starts "
+    "nearer another group's centroid is drawn there all the same.",
     "Three scatter plots in which three overlapping groups draw apart.",
 )
 
 # %% [markdown]
 # ## The rival: SCCL
 #
-# SCCL has the same clustering term. In place of mutual information it has a contrastive loss between
-# two augmented copies, after a small projection head. "SCCL" assigns a text by its largest $q$, and
-# "SCCL-Multi" runs k-means on the same trained vectors.
+# SCCL is the method that the paper most wants to beat. It has the same clustering term. In place of
+# mutual information it has a *contrastive* loss: each of two augmented copies must pick out the other
+# from the whole batch. The tables give it two rows. "SCCL" puts a text in the cluster with its largest
+# $q$, and "SCCL-Multi" runs k-means on the same trained vectors.
 
 # %% tags=["remove-input"]
 show_source(objectives.nt_xent)
@@ -166,19 +293,138 @@ show_source(objectives.nt_xent)
 # MIST makes a text's vector agree with its augmented copy and with its own tokens, while it sharpens
 # the clusters that k-means found at the start. The clustering term strengthens right and wrong
 # guesses alike, so what it can gain depends on the encoder that it starts from.
+# [The next chapter](from_scratch.ipynb) puts these pieces into a training loop.
 #
 # ## Exercises
 #
-# **Exercise 1.** If the encoder gave every text the zero vector, what would $I_{seq}$ be?
+# Work from the equations, in NumPy. In Jupyter, fill in a function and run its cell: the last line
+# checks it, and tells you what is off.
+#
+# **Exercise 1.** Write Equation 8 for $\alpha = 1$. `cdist(a, b)` gives the distance from each row of
+# `a` to each row of `b`. Then guess: what share of the nearer centroid does a very distant text get?
+
+# %% tags=["remove-input"]
+check_shares = Check(
+    cases=[
+        (np.array([[1.0], [3.0]]), np.array([[0.0], [3.0]]), [[5 / 7, 2 / 7], [1 / 11, 10 / 11]]),
+        (np.zeros((1, 2)), np.array([[0.0, 0], [1, 0], [1, 1]]), [[6 / 11, 3 / 11, 2 / 11]]),
+    ],
+    mistakes={
+        "Square the distances.": lambda x, mu: normalize(1 / (1 + cdist(x, mu)), "l1"),
+        "Divide each row by its sum.": lambda x, mu: 1 / (1 + cdist(x, mu) ** 2),
+        "Your columns add up to 1, but a text is a row.": lambda x, mu: normalize(
+            1 / (1 + cdist(x, mu) ** 2), "l1", axis=0
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def shares(texts, centroids):
+    """q (N, K), from texts (N, d) and centroids (K, d). Each row adds up to 1."""
+    ...
+
+
+check_shares(shares)
+
 
 # %% tags=["hide-cell", "solution"]
-zeros = torch.zeros(8, 4)
+def shares(texts, centroids):
+    kernel = 1 / (1 + cdist(texts, centroids) ** 2)
+    return kernel / kernel.sum(axis=1, keepdims=True)
+
+
+check_shares(shares)
+far = shares([[100.0]], [[0.0], [3.0]])
 say(
-    f"{objectives.sequence_mi(zeros, zeros):.4f}, which is $-2 \\log 2$: a coin toss for each pair."
+    f"A text at 100 gets {far[0, 1]:.2f} of the centroid at 3. From afar, all centroids look alike."
 )
 
 # %% [markdown]
-# **Exercise 2.** Put every text at one point. What is the clustering term, and what does that say
+# **Exercise 2.** Write Equation 9. Then guess: nine texts sit at one centroid, one at the other, and
+# one halfway between. Which way does the target push the last?
+
+# %% tags=["remove-input"]
+check_target = Check(
+    cases=[
+        (np.array([[0.8, 0.2], [0.2, 0.8]]), [[16 / 17, 1 / 17], [1 / 17, 16 / 17]]),
+        (np.array([[1.0, 0.0], [0.5, 0.5]]), [[1, 0], [1 / 4, 3 / 4]]),
+    ],
+    mistakes={
+        "Divide the squares by each cluster's total, which is a column's sum.": lambda q: normalize(
+            q**2, "l1"
+        ),
+        "Square q.": lambda q: normalize(q / q.sum(axis=0), "l1"),
+        "One step is left: make each row add up to 1.": lambda q: q**2 / q.sum(axis=0),
+    },
+)
+
+
+# %% tags=["exercise"]
+def target(q):
+    """p (N, K), from q (N, K). Each row adds up to 1."""
+    ...
+
+
+check_target(target)
+
+
+# %% tags=["hide-cell", "solution"]
+def target(q):
+    weight = q**2 / q.sum(axis=0)
+    return weight / weight.sum(axis=1, keepdims=True)
+
+
+check_target(target)
+crowd = shares([[0.0]] * 9 + [[3.0], [1.5]], [[0.0], [3.0]])
+say(
+    f"Its share of the crowded cluster goes from q = {crowd[-1, 0]:.2f} to "
+    f"p = {target(crowd)[-1, 0]:.2f}. So it is pushed towards the smaller cluster."
+)
+
+# %% [markdown]
+# **Exercise 3.** Write the bound of Equations 5 and 7. The softplus of `z` is `np.logaddexp(0, z)`.
+# Then guess: what is the bound if the encoder gives every text the zero vector?
+
+# %% tags=["remove-input"]
+check_bound = Check(
+    cases=[
+        (np.array([2.0]), np.array([-1.0]), -0.1269 - 0.3133),
+        (np.array([0.0, 2.0]), np.array([0.0, -1.0, 1.0]), -0.8201 / 2 - 2.3197 / 3),
+    ],
+    mistakes={
+        "Take the mean over each kind of pair, not the sum.": lambda positive, negative: (
+            -np.logaddexp(0, -positive).sum() - np.logaddexp(0, negative).sum()
+        ),
+        "A positive pair's score enters the softplus with a minus.": lambda positive, negative: (
+            -np.logaddexp(0, positive).mean() - np.logaddexp(0, negative).mean()
+        ),
+        "That is the loss. The bound has the other sign.": lambda positive, negative: (
+            np.logaddexp(0, -positive).mean() + np.logaddexp(0, negative).mean()
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def bound(positive, negative):
+    """One number, from the dot products of the positive pairs and those of the negative pairs."""
+    ...
+
+
+check_bound(bound)
+
+
+# %% tags=["hide-cell", "solution"]
+def bound(positive, negative):
+    return -np.logaddexp(0, -positive).mean() - np.logaddexp(0, negative).mean()
+
+
+check_bound(bound)
+say(f"It is {bound(np.zeros(8), np.zeros(56)):.4f}, or $-2 \\log 2$: a coin toss for each pair.")
+
+# %% [markdown]
+# **Exercise 4.** Put every text at one point. What is the clustering term, and what does that say
 # about training with it alone?
 
 # %% tags=["hide-cell", "solution"]
@@ -186,15 +432,4 @@ collapsed = objectives.soft_assignment(torch.ones(8, 1), centroids)
 say(
     f"It is {abs(objectives.cluster_loss(collapsed)):.4f}, the least that it can be. Nothing in the "
     "clustering term forbids a collapse: the MI term has to."
-)
-
-# %% [markdown]
-# **Exercise 3.** Nine texts sit at one centroid, one at the other, and one halfway. Which way does
-# the target push the last?
-
-# %% tags=["hide-cell", "solution"]
-crowd = objectives.soft_assignment(torch.tensor([[0.0]] * 9 + [[3.0], [1.5]]), centroids)
-say(
-    f"Its share of the crowded cluster goes from q = {crowd[-1, 0]:.2f} to "
-    f"p = {objectives.target_distribution(crowd)[-1, 0]:.2f}: towards the smaller cluster."
 )

@@ -13,10 +13,11 @@
 # on a laptop, and downloads one model of 90 MB the first time. A language model wrote the posts and
 # gave each its topic, so the sample is model-labelled: good for a first look, and no benchmark.
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "live"]
 dataset = "sample"  # or another dataset's name, or the path of a labelled file
 profile = "laptop"  # "laptop", "paper" or "smoke"
 steps = 150  # fewer than a full run, to fit into a minute
+settings = {}  # other changes to the profile, such as {"eta": 0}
 seeds = 1  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
@@ -24,17 +25,22 @@ rerun = False  # changes nothing here: this page always trains, and keeps no rec
 
 # %% tags=["hide-input"]
 import pandas as pd
+import seaborn as sns
 
 import mist
+from mist.assign import sample_rows
 from mist.errors import check_choice
 from mist.experiments.data import expand, load
-from mist.experiments.parameters import RUN, check_parameters
-from mist.figures import maps
+from mist.experiments.parameters import RUN, check_parameters, parse_settings
 from mist.figures.page import say, show_figure, show_table
+from mist.figures.theme import COLOURS, PALETTE, canvas
+from mist.files.projection import flatten
 from mist.metrics import scores
 
-check_parameters(globals(), *RUN, "steps")
+check_parameters(globals(), *RUN, "steps", "settings")
 check_choice("dataset for a live run", dataset, expand(dataset))
+settings = parse_settings(settings)
+budget = settings.get("steps", 4 if profile == "smoke" else steps)
 
 # %% [markdown]
 # ## The texts
@@ -51,19 +57,17 @@ show_table(texts.head(6), f"The first of {len(texts):,} texts in {data.n_cluster
 #
 # The baseline turns each text into a vector with a pretrained sentence encoder, and runs k-means.
 # MIST first fine-tunes that encoder on these very texts. It pulls each text towards a copy of itself
-# with a few words swapped, pushes it away from the other texts, and draws it to its nearest
-# centroid. Neither method is shown a topic: they get the texts and the number of clusters.
+# with a few words swapped, pushes it away from the other texts, and draws it to the centre of the
+# nearest cluster. Neither method is shown a topic: they get the texts and the number of clusters.
 
 
 # %%
 def train(n_steps, seed):
-    model = mist.MIST(
-        data.n_clusters, profile=profile, steps=n_steps, device=device, random_state=seed
-    )
+    options = {"profile": profile, "settings": settings, "device": device}
+    model = mist.MIST(data.n_clusters, steps=n_steps, random_state=seed, **options)
     return model.fit(data.texts)
 
 
-budget = 4 if profile == "smoke" else steps
 all_seeds = range(first_seed, first_seed + seeds)
 untrained = [train(0, seed) for seed in all_seeds]  # with no steps, MIST is the baseline
 trained = [train(budget, seed) for seed in all_seeds]
@@ -81,11 +85,37 @@ table = pd.DataFrame(
     }
 ).T.rename(columns=str.upper)
 which = f"seed {first_seed}" if seeds == 1 else f"seeds {first_seed} to {all_seeds[-1]}"
-show_table(table, f"Scores after {budget} steps under the {profile} profile, with {which}.")
+changed = f", changed by {settings}" if settings else ""
+show_table(
+    table, f"Scores after {budget} steps with {which}, under the {profile} profile{changed}."
+)
 
-# %% tags=["hide-input"]
+# %% [markdown]
+# A text's vector has hundreds of entries. t-SNE flattens the vectors to a map on which neighbours stay
+# neighbours, so that we can see what training did to them.
+
+# %%
+rows = sample_rows(len(texts), 3000, 0)
+first_map = flatten(untrained[0].embedding_[rows])
+maps = {"Before": first_map, "After": flatten(trained[0].embedding_[rows], first_map)}
+topic = texts.topic.iloc[rows].astype(str).str.replace("$", r"\$").to_numpy()  # $ starts a formula
+names = sorted(set(topic))
+look = {
+    "palette": {name: PALETTE[i % 10] for i, name in enumerate(names)},
+    "markers": {name: "o^sD"[i // 10 % 4] for i, name in enumerate(names)},
+}
+
+figure, axes = canvas(1, 2, 4.4)
+for ax, (when, points) in zip(axes, maps.items(), strict=True):
+    x, y = points.T
+    sns.scatterplot(x=x, y=y, hue=topic, style=topic, s=14, linewidth=0, ax=ax, **look)
+    ax.set(title=f"{when} training", xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
+    ax.get_legend().remove()
+if len(names) <= 20:
+    keys = axes[0].get_legend_handles_labels()
+    figure.legend(*keys, loc="outside lower center", ncols=5, frameon=False, markerscale=1.6)
 show_figure(
-    maps.before_and_after(untrained[0].embedding_, trained[0].embedding_, data.labels),
+    figure,
     "Each dot is a text, placed by t-SNE and coloured by its true topic.",
     "Two scatter plots of the same texts, before and after training, coloured by topic.",
 )
@@ -119,11 +149,11 @@ say(
 
 # %% [markdown]
 # The sample was written to be the kind of data that suits MIST: tight stories of very uneven size,
-# like the Tweet benchmark. MIST pushes each text away from all the others, and a few hundred texts on
-# loose topics can come apart under that. To see it, run this page with `dataset = "helpdesk"`:
-# messages in ten broad topics, also model-labelled, on which these settings lower the score.
+# like the Tweet benchmark. On a few hundred texts with broad topics,
+# [it can do harm](from_scratch.ipynb#helpdesk).
 #
-# [The objectives](objectives.ipynb) explains what was trained, and
+# [The objectives](objectives.ipynb) explains what was trained,
+# [MIST from scratch](from_scratch.ipynb) writes out the loop, and
 # [the main results](main_results.ipynb) put it to the test on eight benchmarks.
 #
 # ## Exercises
@@ -133,7 +163,7 @@ say(
 # %% tags=["hide-cell", "solution"]
 mine = ["still sitting in the dark with a candle", "how high is the water by the bridge"]
 show_table(summary.loc[trained[0].predict(mine)].assign(post=mine), "Where they land.")
-say("A post that only hints at its topic, as the first does, can land in the wrong cluster.")
+say("A post that only hints at its topic, as the first does, may land in the wrong cluster.")
 
 # %% [markdown]
 # **Exercise 2.** Which topic is spread over the most clusters, and why might k-means do that to it?
@@ -151,8 +181,13 @@ show_table(
 # **Exercise 3.** Plot the two terms of the loss from `history_`. Must the clustering term fall?
 
 # %% tags=["hide-cell", "solution"]
+figure, axes = canvas(1, 2, 2.6)
+titles = {"sequence": "$I_{seq}$ (maximised)", "cluster": "$L_{cluster}$"}
+for ax, (term, title) in zip(axes, titles.items(), strict=True):
+    sns.lineplot(trained[0].history_[term], color=COLOURS["mist"], ax=ax)
+    ax.set(xlabel="steps done", ylabel=title)
 show_figure(
-    maps.loss_plot(trained[0].history_),
+    figure,
     "It need not. Its target is made from the current assignments, and sharpens as they do.",
     "Two line plots: the sequence-level bound and the clustering term against the step.",
 )

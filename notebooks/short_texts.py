@@ -14,14 +14,16 @@
 # one model of 90 MB the first time. A language model wrote the posts and gave each its topic, so the
 # sample is model-labelled: good for a first look, and no benchmark.
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "live"]
 dataset = "sample"  # or another dataset's name, or the path of a labelled file
 seeds = 5  # how many runs of k-means each score averages
+max_rows = 1000  # A random sample of so many texts keeps a larger dataset quick.
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 
 # %% tags=["hide-input"]
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
@@ -30,18 +32,23 @@ from mist.encoder import MOST_TOKENS, encode, load_model
 from mist.errors import check_choice, check_count
 from mist.experiments.data import expand, load
 from mist.experiments.parameters import check_parameters
-from mist.experiments.texts.maps import flatten
-from mist.figures import explore, maps
+from mist.experiments.texts.maps import SIDE
+from mist.figures.exercises import Check
+from mist.figures.explore import as_label, blank_map, buttons
 from mist.figures.page import say, show_figure, show_plot, show_table
-from mist.figures.scores import with_spread
+from mist.figures.theme import COLOURS, PALETTE, canvas
+from mist.files.projection import flatten
 from mist.metrics import scores
 from mist.settings import SMALL_MODEL
 
-check_parameters(globals(), "dataset", "seeds", "device")
+check_parameters(globals(), "dataset", "seeds", "max_rows", "device")
 check_choice("dataset for a live run", dataset, expand(dataset))
 check_count("seeds", seeds, 1)
+check_count("max_rows", max_rows, 10)
+
+# %%
 data = load(dataset)
-rows = sample_rows(len(data.texts), 1000, 0)  # A sample keeps a larger dataset quick.
+rows = sample_rows(len(data.texts), max_rows, 0)
 texts, topics = [data.texts[row] for row in rows], data.labels[rows]
 model = load_model(SMALL_MODEL, device)
 
@@ -63,7 +70,7 @@ def tf_idf(texts):
 # Two such vectors are alike only if their texts share words. Two long reports on one story always
 # do. Two posts often do not.
 
-# %% tags=["hide-input"]
+# %%
 counted = tf_idf(texts)
 first, second = np.nonzero(np.triu(topics[:, None] == topics, 1))  # the pairs on one topic
 apart = (counted @ counted.T)[first, second] == 0
@@ -71,8 +78,8 @@ some = np.random.default_rng(0).permutation(np.flatnonzero(apart))[:4]
 pairs = [(topics[first[i]], texts[first[i]], texts[second[i]]) for i in some]
 show_table(
     pd.DataFrame(pairs, columns=["topic", "one text", "another"]).set_index("topic"),
-    f"{apart.mean():.0%} of the pairs on one topic share no word but for stop words such as “the”. "
-    "To TF-IDF they are as unlike as any two texts can be.",
+    f"{apart.mean():.0%} of the pairs on one topic share no word, apart from very common ones such as "
+    "“the”. To TF-IDF they are as unlike as any two texts can be.",
 )
 
 # %% [markdown]
@@ -108,13 +115,36 @@ def sentence_encoder(texts):
 # %% [markdown]
 # ## Three maps of the same texts
 #
-# Point at a dot to read its text, and switch between the three kinds of vector.
+# t-SNE flattens the vectors to a map on which neighbours stay neighbours. Point at a dot to read its
+# text, and switch between the three kinds of vector.
 
-# %% tags=["hide-input"]
+# %%
 methods = {"TF-IDF": tf_idf, "Word average": word_average, "Encoder": sentence_encoder}
 vectors = {name: method(texts) for name, method in methods.items()}
+members = {topic: np.flatnonzero(topics == topic) for topic in np.unique(topics)}
+maps = {}
+for name, found in vectors.items():
+    x, y = flatten(found, side=SIDE).round().T
+    maps[name] = {
+        "x": [x[rows].tolist() for rows in members.values()],
+        "y": [y[rows].tolist() for rows in members.values()],
+    }
+
+figure = blank_map(560)
+for i, (topic, rows) in enumerate(members.items()):
+    figure.add_scatter(
+        x=maps["Encoder"]["x"][i],
+        y=maps["Encoder"]["y"][i],
+        name=as_label(topic),
+        text=[f"<b>{as_label(topic)}</b><br>{as_label(texts[row])}" for row in rows],
+        hoverinfo="text",
+        mode="markers",
+        marker={"color": PALETTE[i % 10], "symbol": (0, 5, 1, 2)[i // 10 % 4], "size": 8},
+    )
+menu = buttons({name: [places] for name, places in maps.items()}, "restyle", active=2)
+figure.update_layout(updatemenus=[menu], legend={"orientation": "h", "y": -0.11})
 show_plot(
-    explore.text_map({name: flatten(found) for name, found in vectors.items()}, texts, topics),
+    figure,
     "Each dot is a text, placed by t-SNE and coloured by its true topic. Near means alike; long "
     "distances mean little.",
     "A map of the texts, coloured by topic, with a button for each kind of vector.",
@@ -125,7 +155,7 @@ show_plot(
 #
 # k-means gets the vectors and the number of topics. The topics themselves come in afterwards, to
 # score it. **ACC** is the share of texts in the right cluster, once each cluster is matched to one
-# topic. We also cut every text down to its first few words.
+# topic. To see what shortness costs, we also cut every text down to its first few words.
 
 
 # %%
@@ -142,9 +172,14 @@ for words in (2, 4, 8, "all"):
         results += [(name, str(words), acc) for acc in acc_by_seed(found)]
 results = pd.DataFrame(results, columns=["vectors", "words", "acc"])
 
-# %% tags=["hide-input"]
+figure, ax = canvas(height=3.2)
+colours = [PALETTE[4], PALETTE[9], COLOURS["kmeans"]]
+lines = {"hue": "vectors", "style": "vectors", "markers": True, "dashes": False, "palette": colours}
+sns.lineplot(results, x="words", y="acc", errorbar=("pi", 100), ax=ax, **lines)
+ax.set(xlabel="words kept of each text", ylabel="ACC (%)", ylim=(0, None))
+ax.legend(frameon=False)
 show_figure(
-    maps.length_plot(results),
+    figure,
     "The mean over seeds of k-means, in a band from the lowest to the highest.",
     "ACC against the number of words kept, with a line for each kind of vector.",
 )
@@ -153,7 +188,8 @@ show_figure(
 # ## The answer
 
 # %% tags=["remove-input"]
-acc = results.groupby(["words", "vectors"]).acc.agg(with_spread)
+summary = results.groupby(["words", "vectors"]).acc.agg(["mean", "std"]).map("{:.1f}".format)
+acc = summary["mean"] + " ± " + summary["std"] if seeds > 1 else summary["mean"]
 say(
     f"A short text has few words to share: {apart.mean():.0%} of the pairs on one topic share none. "
     f"On the whole texts, ACC is {acc['all', 'TF-IDF']} with TF-IDF, {acc['all', 'Word average']} "
@@ -182,14 +218,47 @@ say(
 )
 
 # %% [markdown]
-# **Exercise 2.** How often is a text's nearest neighbour on its own topic? Compare that with ACC. Is
-# the fault in the vectors, or in k-means?
+# **Exercise 2.** Write how often a text's nearest neighbour is on its own topic. The vectors have
+# length one, so `vectors @ vectors.T` holds every cosine. Compare your result with ACC. Is the fault
+# in the vectors, or in k-means?
+
+# %% tags=["remove-input"]
+check_neighbours = Check(
+    cases=[
+        (np.array([[1, 0], [0.8, 0.6], [0, 1]]), np.array(["a", "a", "b"]), 2 / 3),
+        (np.array([[1, 0], [0.8, 0.6], [0, 1], [-0.6, 0.8]]), np.array(["a", "b", "b", "b"]), 0.5),
+    ],
+    mistakes={
+        "Every text is nearest to itself. Lower the diagonal first.": lambda v, topics: np.mean(
+            topics[(v @ v.T).argmax(axis=1)] == topics
+        ),
+        "The nearest text has the largest cosine.": lambda v, topics: np.mean(
+            topics[(v @ v.T).argmin(axis=1)] == topics
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def on_topic(vectors, topics):
+    """A share from 0 to 1, from NumPy arrays of vectors (N, d) and of topics (N,)."""
+    ...
+
+
+check_neighbours(on_topic)
+
 
 # %% tags=["hide-cell", "solution"]
-nearest = {n: (v @ v.T - 2 * np.eye(len(v))).argmax(axis=1) for n, v in vectors.items()}
-right = pd.Series({name: 100 * (topics[rows] == topics).mean() for name, rows in nearest.items()})
+def on_topic(vectors, topics):
+    cosines = vectors @ vectors.T
+    np.fill_diagonal(cosines, -np.inf)
+    return np.mean(topics[cosines.argmax(axis=1)] == topics)
+
+
+check_neighbours(on_topic)
+right = {name: 100 * on_topic(found, topics) for name, found in vectors.items()}
 show_table(
-    pd.DataFrame({"neighbour on topic (%)": right, "ACC (%)": acc["all"]}),
+    pd.DataFrame({"neighbour on topic (%)": pd.Series(right), "ACC (%)": acc["all"]}),
     "Where the first is far above the second, the vectors know more than k-means finds. Our own "
     "recipe is built on that.",
 )
