@@ -3,8 +3,6 @@ root: index  # notebooks/index.py, which `mist book` puts at the top of the site
 parts:
   - caption: Start here
     chapters:
-      - file: notebooks/verdicts
-        title: Verdicts
       - file: notebooks/short_texts
         title: Why short texts are hard
       - file: notebooks/quickstart
@@ -13,6 +11,12 @@ parts:
     chapters:
       - file: notebooks/objectives
         title: The objectives
+      - file: notebooks/from_scratch
+        title: MIST from scratch
+      - file: notebooks/scores_by_hand
+        title: Scores by hand
+  - caption: MIST's experiments
+    chapters:
       - file: notebooks/datasets
         title: The eight benchmarks
       - file: notebooks/main_results
@@ -40,12 +44,18 @@ parts:
         title: Zoo
       - file: notebooks/flags
         title: Flags
+  - caption: What holds up
+    chapters:
+      - file: notebooks/verdicts
+        title: Verdicts
   - caption: Beyond the papers
     chapters:
       - file: notebooks/beyond
         title: A recipe with no training
       - file: notebooks/your_data
         title: Your own texts
+      - file: notebooks/own_method
+        title: Your own method
   - caption: Manual
     chapters:
       - file: book/teach

@@ -1,0 +1,358 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Can we write MIST from scratch?
+#
+# This page turns [the paper's equations](objectives.ipynb) into a training loop that you can read and
+# change. It borrows the pretrained encoder, the augmented copies and k-means, and spells out the rest.
+# It trains live on the bundled, model-labelled sample of 600 posts. That takes about a minute on a
+# laptop, and downloads one model of 90 MB the first time.
+
+# %% tags=["parameters", "live"]
+dataset = "sample"  # or another dataset's name, or the path of a labelled file
+profile = "laptop"  # or "smoke", to see only that the page runs
+settings = {}  # changes to the profile, such as {"eta": 0} or {"steps": 200}
+seed = 0
+device = "auto"  # "auto", "cpu", "cuda" or "mps"
+
+# %% tags=["hide-input"]
+from copy import deepcopy
+from itertools import count, islice
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+import torch
+from torch.nn.functional import cosine_similarity, softplus
+
+from mist.assign import kmeans, sample_rows
+from mist.augment import augment
+from mist.encoder import Encoder, load_model
+from mist.errors import check_choice, check_count
+from mist.experiments.data import expand, load
+from mist.experiments.effects import effect
+from mist.experiments.parameters import check_parameters, parse_settings
+from mist.experiments.results import collect
+from mist.figures.exercises import Check
+from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.theme import COLOURS, PALETTE, canvas
+from mist.metrics import scores
+from mist.objectives import adaptive_lambda
+from mist.runtime.progress import progress
+from mist.settings import settings_for
+
+check_parameters(globals(), "dataset", "profile", "settings", "seed", "device")
+check_choice("dataset for a live run", dataset, expand(dataset))
+check_choice("profile for this page", profile, ("laptop", "smoke"))
+check_count("seed", seed, 0)
+changes = parse_settings(settings)
+check_count("steps", changes.get("steps", 1), 1)
+read_here = ["model", "layers", "max_tokens", "max_rows", "augmenter", "restarts", "score_every"]
+read_here += ["steps", "batch_size", "encoder_lr", "centroid_lr", "beta", "eta", "lam"]
+for name in changes:
+    check_choice("setting for this page's loop", name, read_here)
+
+# %% [markdown]
+# ## A text and its copy
+#
+# With no labels, MIST needs another way to know that two texts belong together. So it makes such pairs
+# itself. A language model, BERT, replaces about a fifth of a text's words with others that fit in
+# their place. The package ships these copies for its own samples, so BERT need not run here.
+
+# %%
+short = {"steps": 50, "batch_size": 32, "score_every": 10} if profile == "laptop" else {}
+s = settings_for(profile, **short | changes)  # Every setting is now a field of s.
+
+data = load(dataset)
+used = sample_rows(len(data.texts), s.max_rows or 5000, 0)
+posts = pd.DataFrame({"original": data.texts}).iloc[used]
+posts["copy"] = np.array(augment(data.texts, s.augmenter, device=device), dtype=object)[used]
+topics = data.labels[used]  # for scoring only
+show_table(posts.head(5), "Some copies keep the meaning, and some do not. MIST uses them all.")
+
+# %% [markdown]
+# ## Encode
+#
+# The encoder has six layers, and we train only the top one. What the lower five make of a text never
+# changes, so `prepare` works that out once. Calling the encoder on some rows then runs the top layer
+# on both views of them.
+
+# %%
+model = load_model(s.model, device)
+untrained = Encoder(model, s.layers, s.max_tokens)
+views = [untrained.prepare(list(posts[view])) for view in ("original", "copy")]
+
+a, b = untrained(views, np.array([0, 1]))
+say(
+    f"The first two originals give `a.tokens` of shape {tuple(a.tokens.shape)}, with a row for each "
+    f"token, and `a.sentences` of shape {tuple(a.sentences.shape)}, with their mean for each text. "
+    f"`a.owners` says which text each token is from: {a.owners.tolist()}. `b` is the same for the "
+    "copies."
+)
+
+# %% [markdown]
+# ## Before the first step
+#
+# The loss depends on the vectors' length, so we scale them all by one constant. The centroids start
+# where k-means puts them, and k-means is told only the number of topics. Each pass over the texts
+# shuffles them and cuts them into batches.
+
+
+# %%
+def start():
+    """A fresh copy of the encoder, and the first centroids."""
+    encoder = Encoder(deepcopy(model), s.layers, s.max_tokens)
+    vectors = encoder.vectors(views[0])
+    scale = s.norm / float(np.linalg.norm(vectors, axis=1).mean())
+    encoder.scale.fill_(scale)
+    centres = kmeans(scale * vectors, len(set(topics)), seed, s.restarts).cluster_centers_
+    return encoder, torch.tensor(centres, dtype=torch.float32, device=encoder.device)
+
+
+def batches():
+    """The rows of one batch after another, without end."""
+    size = min(s.batch_size, len(posts))
+    for epoch in count():
+        order = np.random.default_rng([seed, epoch]).permutation(len(posts))
+        yield from order[: len(order) // size * size].reshape(-1, size)
+
+
+def measure(encoder):
+    """Run k-means and score it. Only we see these scores: the loop learns nothing from them."""
+    found = kmeans(encoder.vectors(views[0]), len(set(topics)), seed, s.restarts)
+    return scores(topics, found.labels_)
+
+
+# %% [markdown]
+# ## The loop
+#
+# Both kinds of mutual information use one function, the bound of Equations 5 and 7. It takes a table
+# of dot products, and a table of the same shape that marks the positive pairs.
+
+
+# %% tags=["slide"]
+def jensen_shannon(products, positive):
+    return -softplus(-products[positive]).mean() - softplus(products[~positive]).mean()
+
+
+# %% [markdown]
+# And this is the whole method. Each step encodes a batch and works out the loss. `backward` then finds
+# how the loss depends on every weight, and `step` moves each weight a little to lower it.
+
+
+# %% tags=["slide"]
+def train(steps, bound=jensen_shannon, eta=s.eta):
+    encoder, centroids = start()
+    optimizer = torch.optim.Adam(encoder.parameters(), lr=s.encoder_lr)
+    optimizer.add_param_group({"params": centroids.requires_grad_(), "lr": s.centroid_lr})
+    log = {0: measure(encoder)}
+    for step, rows in enumerate(progress(islice(batches(), steps), "Training", total=steps), 1):
+        a, b = encoder(views, rows)  # N originals, and their copies
+        text = torch.arange(len(rows), device=encoder.device)[:, None]
+
+        i_seq = bound(a.sentences @ b.sentences.T, text == text.T)  # Equation 4
+        i_tok = sum(bound(v.sentences @ v.tokens.T, text == v.owners) for v in (a, b)) / 2  # 6
+        mean_tokens = (len(a.tokens) + len(b.tokens)) / (2 * len(rows))
+        lam = min(adaptive_lambda(mean_tokens), 1) if s.lam == "adaptive" else s.lam  # 3
+
+        q = 1 / (1 + (a.sentences[:, None] - centroids).square().sum(2))  # 8: (N, K)
+        q = q / q.sum(1, keepdim=True)
+        p = q.square() / q.sum(0)  # 9
+        p = (p / p.sum(1, keepdim=True)).detach()  # A target is held still.
+        cluster = (p * (p / q).log()).sum(1).mean()  # 10 and 11
+
+        loss = -s.beta * ((1 - lam) * i_seq + lam * i_tok) + eta * cluster  # 1 and 2
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+
+        terms = {"loss": loss, "sequence": i_seq, "token": i_tok, "cluster": cluster}
+        terms["cosine"] = cosine_similarity(a.sentences[1:], a.sentences[:-1]).mean()
+        log[step] = {name: term.item() for name, term in terms.items()} | {"lam": lam}
+        if step % s.score_every == 0 or step == steps:
+            log[step] |= measure(encoder)
+    return pd.DataFrame(log).T
+
+
+# %% [markdown]
+# The package's own trainer adds only what a GPU or an interrupted run needs. A test runs
+# the loop above beside it, and fails if their losses differ at any step.
+#
+# ## Watch it learn
+
+# %%
+log = train(s.steps)
+
+titles = {
+    "sequence": "$I_{seq}$",
+    "token": "$I_{tok}$",
+    "cluster": "$L_{cluster}$",
+    "acc": "ACC (%)",
+}
+figure, axes = canvas(2, 2, 4.4, sharex=True)
+for ax, (column, title) in zip(axes.flat, titles.items(), strict=True):
+    marker = "o" if column == "acc" else None
+    sns.lineplot(log[column].dropna(), color=COLOURS["mist"], marker=marker, ax=ax)
+    ax.set(xlabel="step", ylabel=title)
+show_figure(
+    figure,
+    "The three terms on each batch, and the ACC of k-means on all the texts. The loss asks for high "
+    "bounds (top) and a low clustering term.",
+    "Four line plots against the step: the two bounds, the clustering term and ACC.",
+    "training",
+)
+
+# %% tags=["remove-input"]
+say(
+    f"By Equation 3 or your settings, $\\lambda$ was 0 in {(log.lam == 0).sum()} of the {s.steps} "
+    "steps. In those steps $I_{tok}$ is measured, but has no weight in the loss."
+)
+
+# %% [markdown]
+# The terms are jagged, because each step sees another batch. The clustering term need not fall: its
+# target is made from the current shares, and moves away as they follow it. And nothing makes ACC rise.
+# The loop only lowers the loss, and we hope that the topics agree. We report the last step even if an
+# earlier one scores higher, since only the labels could have told us to stop there.
+#
+# ## Where it does harm
+#
+# The sample was written to suit MIST: its topics are tight stories. The bundled `helpdesk` set, also
+# model-labelled, has ten broad topics instead. These are recorded runs on it, with this page's default
+# settings. Setting $\eta$ or $\beta$ to 0 leaves one of the two forces to act alone.
+
+# %%
+runs = collect("helpdesk", train=False).table.set_index("seed")
+runs["before"] = [record["curve"][0]["kmeans"]["acc"] for record in runs.record]
+forces = {"MIST": "both", "MIST-noClstr": "MI alone", "MIST-noMI": "clustering term alone"}
+harm = {}
+for variant, these in runs.groupby("variant", sort=False):
+    drop = effect(these.before, these.acc, comparisons=len(forces))
+    harm[forces[variant]] = these.before.mean(), these.acc.mean(), str(drop), drop.verdict
+harm = pd.DataFrame(harm, index=["ACC before", "ACC after", "points lost", "harm is"]).T
+show_table(
+    harm,
+    f"Means over {runs.index.nunique()} seeds on helpdesk, with one MiniLM layer. In brackets is a "
+    "95% interval, widened because we read three at once. Harm is supported if all of it is above 0.",
+    "helpdesk",
+)
+
+# %% tags=["remove-input"]
+if runs.empty:
+    show_gap("These runs have no records.", "mist sweep from_scratch")
+
+# %% [markdown]
+# Mutual information pushes each text away from all the others in its batch, those on its own topic
+# too. That is the likely reason why a broad topic comes apart where a tight story holds.
+#
+# ## The answer
+
+# %% tags=["remove-input"]
+before, after = log.iloc[0], log.iloc[-1]
+say(
+    f"Yes: MIST is one short loop. In {s.steps} steps with no labels, ACC went from {before.acc:.1f} "
+    f"to {after.acc:.1f}, and NMI from {before.nmi:.1f} to {after.nmi:.1f}. That is one seed, and we "
+    "had the sample in view when we set the number of steps. "
+    "[The next chapter](scores_by_hand.ipynb) asks how far such a gain can be trusted."
+)
+
+# %% [markdown]
+# ## Exercises
+#
+# **Exercise 1.** Write the mean that turns token vectors into sentence vectors. The tokens of all the
+# texts stand in one long table, and `owners` gives each one's text. Does it agree with the encoder's?
+
+# %% tags=["remove-input"]
+check_mean = Check(
+    cases=[
+        (torch.tensor([[1.0, 0], [3, 2], [5, 5]]), torch.tensor([0, 0, 1]), [[2, 1], [5, 5]]),
+        (torch.tensor([[4.0], [1], [2], [7]]), torch.tensor([0, 1, 1, 2]), [[4], [1.5], [7]]),
+    ],
+    mistakes={
+        "That is one mean for the whole batch. Take one for each text.": lambda tokens, _: (
+            tokens.mean(0)
+        ),
+        "That is each text's sum. Divide by its number of tokens.": lambda tokens, owners: (
+            (owners.unique()[:, None] == owners).float() @ tokens
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def mean_of_tokens(tokens, owners):
+    """(N, d), from tokens (T, d) and owners (T,). `torch.stack` joins a list of vectors."""
+    ...
+
+
+check_mean(mean_of_tokens)
+
+
+# %% tags=["hide-cell", "solution"]
+def mean_of_tokens(tokens, owners):
+    return torch.stack([tokens[owners == text].mean(0) for text in owners.unique()])
+
+
+check_mean(mean_of_tokens)
+gap = (mean_of_tokens(a.tokens, a.owners) - a.sentences).abs().max()
+say(f"On the first two posts, it differs from `a.sentences` by at most {gap:.6f}.")
+
+# %% [markdown]
+# **Exercise 2.** Remove the negatives: write a bound that reads only the positive pairs. Guess what
+# the encoder will do if that is its whole loss. Then run `train(15, only_positives, eta=0)`, and look
+# at the column `cosine`, which is the mean cosine between different texts of the batch.
+
+# %% tags=["remove-input"]
+check_positives = Check(
+    cases=[
+        (torch.tensor([[0.0, 5], [-3, 0]]), torch.eye(2, dtype=torch.bool), -np.log(2)),
+        (torch.tensor([[2.0, 2, 1]]), torch.tensor([[True, True, False]]), -0.1269),
+    ],
+    mistakes={
+        "Those are the negative pairs. Keep the other half.": lambda products, positive: (
+            -softplus(products[~positive]).mean()
+        ),
+        "Pick out the positive pairs with the mask.": lambda products, _: (
+            -softplus(-products).mean()
+        ),
+        "Keep the minus in front: a bound is below 0.": lambda products, positive: softplus(
+            -products[positive]
+        ).mean(),
+    },
+)
+
+
+# %% tags=["exercise"]
+def only_positives(products, positive):
+    """As `jensen_shannon`, but with no term for the negative pairs."""
+    ...
+
+
+check_positives(only_positives)
+
+
+# %% tags=["hide-cell", "solution"]
+def only_positives(products, positive):
+    return -softplus(-products[positive]).mean()
+
+
+check_positives(only_positives)
+broken = train(min(15, s.steps), only_positives, eta=0)
+cosines = pd.DataFrame({"MIST": log.cosine, "positive pairs alone": broken.cosine}).dropna()
+figure, ax = canvas(height=2.6)
+sns.lineplot(cosines, palette=[COLOURS["mist"], PALETTE[3]], dashes=False, ax=ax)
+ax.set(xlabel="step", ylabel="mean cosine between texts", ylim=(-0.1, 1.05))
+show_figure(
+    figure,
+    "With nothing to push texts apart, an easy way to raise every dot product is to turn all the "
+    "vectors one way. That is a collapse, and at a cosine of 1 it would be complete. Here it reaches "
+    f"{broken.cosine.iloc[-1]:.2f}, and slows as the bound nears 0. ACC ends at "
+    f"{broken.acc.iloc[-1]:.1f}: k-means does not mind what all the vectors have in common, so a "
+    "score alone can hide a collapse.",
+    "The mean cosine between texts against the step, with and without negative pairs.",
+)

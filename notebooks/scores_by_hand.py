@@ -1,0 +1,354 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # What does a score mean, and when is a gap real?
+#
+# Every table in this book holds ACC or NMI, with a "±" after it. This page works out both scores for
+# twenty texts, in steps that you can follow with a pencil. Then it asks how far a mean over five seeds
+# can be trusted. It trains nothing, needs no download, and runs in seconds.
+
+# %% tags=["parameters"]
+dataset = "tweet"  # the benchmark whose recorded runs the second half reads
+
+# %% tags=["hide-input"]
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from scipy import stats
+from scipy.optimize import linear_sum_assignment
+
+from mist.datasets import BENCHMARKS
+from mist.errors import check_choice
+from mist.experiments.effects import effect
+from mist.experiments.parameters import check_parameters
+from mist.experiments.results import collect
+from mist.figures.exercises import Check
+from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.theme import COLOURS, METHODS, PUBLISHED, canvas
+from mist.metrics import accuracy, nmi
+
+check_parameters(globals(), "dataset")
+check_choice("benchmark", dataset, BENCHMARKS)
+
+# %% [markdown]
+# ## Twenty texts, three clusters
+#
+# Suppose that we know each text's topic, and that a method has put the texts into clusters A, B and C.
+# Both scores come from one table, which counts the texts of each topic in each cluster.
+
+# %%
+topics = ["flood"] * 11 + ["power cut"] * 6 + ["school"] * 3
+clusters = list("AAAAAABBBBB" + "AAAAAC" + "BCC")
+counts = pd.crosstab(topics, clusters).rename_axis(index="topic", columns=None)
+show_table(counts, "A made-up clustering: the number of texts of each topic in each cluster.")
+
+# %% [markdown]
+# ## ACC: match, then count
+#
+# The method never saw the topics, so its clusters have no names. To count its right answers we must
+# first give each cluster a topic, and no two clusters may get the same one. **ACC** is the share of
+# texts that are right under the best such matching. Three clusters can be matched in six ways.
+
+# %%
+right = {", ".join(order): np.trace(counts[list(order)]) for order in permutations(counts.columns)}
+matchings = pd.Series(right).rename_axis(", ".join(counts.index)).to_frame("texts right")
+matchings["share (%)"] = 100 * matchings["texts right"] / len(topics)
+show_table(matchings, "Each way to give the topics a cluster.", digits=0)
+
+# %% [markdown]
+# The best matching leaves out the table's largest entry, so taking the largest entries first would
+# miss it. Trying every matching is no way out either: twenty clusters have over $10^{18}$.
+#
+# The **Hungarian method** finds the best one quickly. It turns the counts into costs, and uses one
+# fact: every matching takes exactly one entry from each row and from each column. So lowering a whole
+# row or column by the same amount cannot change which matching is cheapest.
+
+# %% tags=["slide"]
+cost = counts.to_numpy().max() - counts  # Many texts now cost little.
+cost = cost.sub(cost.min(axis=1), axis=0)  # Lower each row until it has a zero,
+cost = cost.sub(cost.min(axis=0), axis=1)  # and then each column.
+show_table(cost, "Find three zeros, one in each row and each column. No matching can cost less.")
+
+# %% [markdown]
+# Here two steps are enough. On a harder table the method goes on lowering entries until such zeros
+# appear. SciPy's `linear_sum_assignment` solves the same problem, and the package's `accuracy` calls it.
+
+# %%
+rows, columns = linear_sum_assignment(counts, maximize=True)
+by_hand = counts.to_numpy()[rows, columns].sum() / len(topics)
+say(f"ACC is {by_hand:.0%}, and `mist.metrics.accuracy` gives {accuracy(topics, clusters):.0%}.")
+
+# %% [markdown]
+# ## NMI: how much does the cluster tell?
+#
+# NMI needs no matching. It starts from the *entropy* of a grouping whose groups hold the shares $p_i$
+# of the texts. That is how unsure we are, in bits, of the group of a text picked at random:
+#
+# $$H = -\sum_i p_i \log_2 p_i$$
+#
+# If cluster and topic were unrelated, guessing both would be as hard as guessing each in turn. What we
+# save by guessing them together is their *mutual information*. **NMI** divides that by the mean of the
+# two entropies, so that it runs from 0 (unrelated) to 100% (the same grouping).
+#
+# $$I = H_{topic} + H_{cluster} - H_{both}$$
+#
+# $$\mathrm{NMI} = \frac{I}{(H_{topic} + H_{cluster}) / 2}$$
+
+
+# %% tags=["slide"]
+def entropy(sizes):
+    shares = sizes[sizes > 0] / sizes.sum()
+    return -(shares * np.log2(shares)).sum()
+
+
+h_topic = entropy(counts.sum(axis=1))
+h_cluster = entropy(counts.sum(axis=0))
+h_both = entropy(counts.stack())
+information = h_topic + h_cluster - h_both
+normalised = information / ((h_topic + h_cluster) / 2)
+
+# %% tags=["remove-input"]
+say(
+    f"The topic takes {h_topic:.2f} bits to guess, the cluster {h_cluster:.2f}, and both together "
+    f"{h_both:.2f}. So they share {information:.2f} bits, and NMI is {normalised:.1%}. "
+    f"`mist.metrics.nmi` gives {nmi(topics, clusters):.1%}."
+)
+
+# %% [markdown]
+# The two scores punish different faults. Here are four more clusterings of the same texts.
+
+# %%
+others = {
+    "the topics themselves": list("A" * 11 + "B" * 6 + "C" * 3),
+    "flood cut in two": list("A" * 6 + "D" * 5 + "B" * 6 + "C" * 3),
+    "all in one cluster": ["A"] * 20,
+    "each text alone": range(20),
+}
+found = {name: (accuracy(topics, other), nmi(topics, other)) for name, other in others.items()}
+show_table(
+    100 * pd.DataFrame(found, index=["ACC", "NMI"]).T,
+    "In percent. One large cluster fools ACC, and many small ones fool NMI. So we report both.",
+)
+
+# %% [markdown]
+# ## One run is not a result
+#
+# A *seed* fixes a run's random choices, such as where k-means starts and the order of the batches.
+# Another seed gives another score. These are the recorded runs behind [Table 1](main_results.ipynb).
+
+# %%
+runs = collect("main", dataset, train=False).table.astype({"acc": float})
+acc = runs.pivot(index="seed", columns="method", values="acc")
+acc = acc.reindex(columns=["kmeans", "sccl-multi", "mist"])
+summary = pd.DataFrame({"mean": acc.mean(), "spread": acc.std()})
+summary["standard error"] = summary["spread"] / np.sqrt(acc.count())
+show_table(
+    pd.concat([acc.T.add_prefix("seed "), summary], axis=1).rename(index=METHODS),
+    f"ACC on {BENCHMARKS[dataset]} under the laptop profile, in percent.",
+    digits=2,
+)
+
+# %% tags=["remove-input"]
+if runs.empty:
+    show_gap("These runs have no records.", f"mist sweep main_results --dataset {dataset}")
+
+# %% [markdown]
+# The last two columns answer different questions.
+#
+# - **The spread** $s$ is the standard deviation of the runs. It says how far *one more run* is likely
+#   to fall from the mean. More seeds do not shrink it. It is what "±" means in this book.
+# - **The standard error** $s / \sqrt{n}$ says how far *the mean of $n$ runs* is likely to fall from
+#   the mean of endlessly many. Four times the seeds halve it.
+#
+# A 95% **interval** for the mean reaches $t$ standard errors to either side. The factor $t$ comes from
+# Student's distribution, and is large when few seeds leave the spread itself unsure. To see all this,
+# we make up a method whose true mean is 80 and whose spread is 2, and add one seed after another.
+
+# %%
+made_up = pd.Series(np.random.default_rng(0).normal(80, 2, size=30), index=range(1, 31))
+n = made_up.index.to_numpy()
+mean, spread = made_up.expanding().mean(), made_up.expanding().std()
+reach = stats.t.ppf(0.975, n - 1) * spread / np.sqrt(n)
+
+figure, axes = canvas(1, 2, 3, sharey=True)
+bands = {"mean ± spread": spread, "95% interval of the mean": reach}
+for ax, (title, width) in zip(axes, bands.items(), strict=True):
+    ax.fill_between(n, mean - width, mean + width, color=COLOURS["mist"], alpha=0.2)
+    sns.scatterplot(made_up, color=COLOURS["kmeans"], s=14, ax=ax)
+    sns.lineplot(mean, color=COLOURS["mist"], ax=ax)
+    ax.axhline(80, color=PUBLISHED, ls=":")
+    ax.set(title=title, xlabel="seeds so far", ylabel="made-up ACC (%)", ylim=(73, 87))
+show_figure(
+    figure,
+    "A dot is a run, the line is the mean so far, and the dotted line is the true mean. The spread "
+    "settles, while the interval keeps narrowing.",
+    "Two plots of thirty runs. The band of the spread stays wide, and that of the interval narrows.",
+)
+
+# %% [markdown]
+# ## Is the gap real?
+#
+# To compare two methods, we subtract their scores seed by seed, and take the interval of those
+# differences. A claim that the first is better is **supported** if the whole interval is above zero,
+# and **not seen** if it is all below zero. Otherwise it is **inconclusive**: these runs cannot tell.
+
+# %%
+gaps = {
+    f"MIST less {METHODS[rival]}": effect(acc["mist"].dropna(), acc[rival].dropna())
+    for rival in ("kmeans", "sccl-multi")
+}
+show_table(
+    pd.DataFrame({name: {"gap": str(gap), "verdict": gap.verdict} for name, gap in gaps.items()}).T,
+    f"Points of ACC on {BENCHMARKS[dataset]} alone, with the 95% interval.",
+)
+
+# %% [markdown]
+# ## The answer
+#
+# ACC counts the right texts after the best matching of clusters to topics. NMI is the information that
+# clusters and topics share. A gap between two methods counts only if its interval leaves out zero, and
+# one seed gives no interval at all. Even then it holds for that dataset and those settings alone.
+# [The verdicts](verdicts.ipynb) judge the papers' claims by this rule.
+#
+# ## Exercises
+#
+# **Exercise 1.** Write ACC for a table of counts, with a row for each topic and a column for each
+# cluster. There may be more clusters than topics. Then find what a random clustering of 300 texts
+# scores on three even topics. Is it one third?
+
+# %% tags=["remove-input"]
+check_acc = Check(
+    cases=[
+        (np.array([[0, 4], [6, 0]]), 1.0),
+        (np.array([[5, 4], [1, 0]]), 0.5),
+        (np.array([[4, 0, 3], [0, 2, 1]]), 0.6),
+    ],
+    mistakes={
+        "The clusters come in any order, so the diagonal means nothing.": lambda table: (
+            table.trace() / table.sum()
+        ),
+        "Two of your clusters share one topic. That score is called purity.": lambda table: (
+            table.max(axis=0).sum() / table.sum()
+        ),
+        "You found the worst matching. Pass `maximize=True`.": lambda table: (
+            table[linear_sum_assignment(table)].sum() / table.sum()
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def acc_of(table):
+    """A share from 0 to 1, from a NumPy array of counts."""
+    ...
+
+
+check_acc(acc_of)
+
+
+# %% tags=["hide-cell", "solution"]
+def acc_of(table):
+    rows, columns = linear_sum_assignment(table, maximize=True)
+    return table[rows, columns].sum() / table.sum()
+
+
+check_acc(acc_of)
+tables = np.random.default_rng(0).multinomial(100, [1 / 3] * 3, size=(1000, 3))
+say(
+    f"On average it scores {np.mean([acc_of(table) for table in tables]):.1%}, which is more. The "
+    "matching sees the topics, and makes the most of any luck."
+)
+
+# %% [markdown]
+# **Exercise 2.** Write the 95% interval of a mean. The factor $t$ for $n$ seeds is
+# `stats.t.ppf(0.975, n - 1)`. A method gains 1, 2 and 6 points on three seeds. Is its gain supported?
+
+# %% tags=["remove-input"]
+check_interval = Check(
+    cases=[
+        (gains, stats.ttest_1samp(gains, 0).confidence_interval())
+        for gains in (np.array([1.0, 2.0, 3.0]), np.array([4.0, -1.0, 0.0, 2.0, 5.0]))
+    ],
+    mistakes={
+        "NumPy's `std` divides by n. Pass `ddof=1`.": lambda x: stats.t.interval(
+            0.95, len(x) - 1, x.mean(), x.std() / np.sqrt(len(x))
+        ),
+        "That uses the spread. Divide it by the root of n.": lambda x: stats.t.interval(
+            0.95, len(x) - 1, x.mean(), x.std(ddof=1)
+        ),
+        "The factor 1.96 holds only for many seeds. Use t.": lambda x: stats.norm.interval(
+            0.95, x.mean(), stats.sem(x)
+        ),
+    },
+)
+
+
+# %% tags=["exercise"]
+def interval(gains):
+    """The low end and the high end, from a NumPy array with a gain for each seed."""
+    ...
+
+
+check_interval(interval)
+
+
+# %% tags=["hide-cell", "solution"]
+def interval(gains):
+    n = len(gains)
+    reach = stats.t.ppf(0.975, n - 1) * gains.std(ddof=1) / np.sqrt(n)
+    return gains.mean() - reach, gains.mean() + reach
+
+
+check_interval(interval)
+low, high = interval(np.array([1.0, 2.0, 6.0]))
+say(f"No. It wins three times, but the interval is {low:+.1f} to {high:+.1f}: inconclusive.")
+
+# %% [markdown]
+# **Exercise 3.** Leak a label. A paper runs several seeds and reports the best, which it can only pick
+# by the labels. Write how many points that adds, on average over many such papers. What does the best
+# of ten seeds add if the spread is 2?
+
+# %% tags=["remove-input"]
+check_leak = Check(
+    cases=[
+        (np.array([[70.0, 74.0]]), 2.0),
+        (np.array([[70.0, 72.0, 77.0], [80.0, 80.0, 80.0]]), 2.0),
+    ],
+    mistakes={
+        "Each paper picks from its own row.": lambda runs: runs.max() - runs.mean(),
+        "A paper is a row, so take the best along axis 1.": lambda runs: (
+            runs.max(axis=0).mean() - runs.mean()
+        ),
+        "Subtract the honest score, which is the mean.": lambda runs: runs.max(axis=1).mean(),
+    },
+)
+
+
+# %% tags=["exercise"]
+def leaked_gain(runs):
+    """Points of ACC, from an array of scores with a row for each paper and a column for each seed."""
+    ...
+
+
+check_leak(leaked_gain)
+
+
+# %% tags=["hide-cell", "solution"]
+def leaked_gain(runs):
+    return (runs.max(axis=1) - runs.mean(axis=1)).mean()
+
+
+check_leak(leaked_gain)
+papers = np.random.default_rng(0).normal(80, 2, size=(10_000, 10))
+say(
+    f"It adds {leaked_gain(papers):.1f} points, with no change to the method. Picking the best step "
+    "of a run leaks the labels in the same way."
+)
