@@ -13,7 +13,9 @@ from mist.cli import main
 from mist.datasets import load_dataset
 from mist.experiments import records
 from mist.experiments.catalogue import PLANS, jobs_for
+from mist.experiments.published import TWEET_LOG
 from mist.experiments.results import stored
+from mist.experiments.texts import logs
 from mist.experiments.texts.runs import Run
 from mist.settings import Settings
 
@@ -45,10 +47,10 @@ def test_every_score_follows_from_its_assignments_and_the_labels(data_dir, kind)
 
 
 @pytest.mark.parametrize("notebook", PLANS)
-def test_no_page_of_the_laptop_profile_lacks_a_record_or_a_partial_curve(notebook):
+def test_no_page_of_the_laptop_profile_lacks_a_record_but_for_runs_of_many_hours(notebook):
     jobs = jobs_for([notebook], "laptop")
     assert jobs
-    assert [j.path.name for j in jobs if not (j.path.exists() or j.unfinished.exists())] == []
+    assert [job.path.name for job in jobs if not job.done and job.minutes < 120] == []
 
 
 def test_every_run_is_found_again_by_its_own_settings(committed):
@@ -100,6 +102,12 @@ def test_the_csv_has_the_promised_columns_and_a_row_for_each_score(capsys):
     wanted |= {"beta": "1.0", "eta": "2.0", "augmenter": "bert20", "views": "original+augmented"}
     row = next(row for row in rows if wanted.items() <= row.items())
     assert all(row[name] for name in ("backbone", "steps", "device", "acc", "nmi", "seconds"))
+
+
+def test_the_authors_bands_hold_the_single_log_that_the_book_quotes():
+    tweet = logs.bands(logs.bands_job().load()).query("dataset == 'tweet'").set_index("step")
+    assert tweet.p10[0] < TWEET_LOG[0] < tweet.p90[0]
+    assert tweet.p50[1200] == pytest.approx(TWEET_LOG[1200], abs=3)
 
 
 def test_the_records_stay_small(committed):

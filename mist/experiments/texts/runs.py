@@ -1,13 +1,11 @@
 """A training run, as a notebook asks for it: by dataset, settings and seed."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from mist.datasets import has_authors_copies
-from mist.errors import InputError
 from mist.experiments import data, records
 from mist.experiments.jobs import Job
 from mist.experiments.records import Record
@@ -113,8 +111,6 @@ class Run(Job):
 
     def _keep_longest(self, record: Record) -> None:
         """Keep the curve so far, since a checkpoint can vanish with its machine."""
-        with suppress(InputError):  # A damaged curve is replaced.
-            earlier = records.read(self.unfinished)
-            if earlier and earlier["steps_done"] >= record["steps_done"]:
-                return
-        records.write(self.unfinished, record)
+        earlier = records.load(self.unfinished)
+        if not earlier or earlier["steps_done"] < record["steps_done"]:
+            records.write(self.unfinished, record)
