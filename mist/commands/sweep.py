@@ -1,6 +1,7 @@
 """`mist sweep`: run what the notebooks ask for and lack."""
 
 import argparse
+import math
 import os
 import sys
 from typing import Any
@@ -17,11 +18,20 @@ def add_parser(subparsers: Any) -> None:
     add = parser.add_argument
     add("notebooks", nargs="*", metavar="NOTEBOOK", help="only these notebooks' jobs")
     add("--profile", default="laptop", help="laptop (default) or paper")
-    add("--dataset", default="all", help="only this dataset, or a labelled file")
+    add("--dataset", default="all", help="datasets or labelled files, with commas between")
     add("--seeds", type=int, metavar="N", help="seeds for each score (default: the book's)")
-    add("--workers", type=int, metavar="N", help="processes (default: one a core, up to 4)")
+    add(
+        "--workers", type=int, metavar="N", help="processes (default: one a GPU, or a core up to 4)"
+    )
     add("--device", default="auto", help="auto (default), cpu, cuda or mps")
     add("--scheduler", metavar="ADDRESS", help="run on this dask.distributed scheduler")
+    add(
+        "--wait",
+        type=float,
+        default=10,
+        metavar="MINUTES",
+        help="give up if the cluster has no worker for so long (default: 10)",
+    )
     add("--dry-run", action="store_true", help="list the jobs and their cost, and run nothing")
     parser.set_defaults(run=run)
 
@@ -34,6 +44,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.workers is not None:
         check_count("--workers", args.workers, 1)
+    if not 0 < args.wait < math.inf:
+        raise InputError(f"--wait must be a number of minutes above 0, not {args.wait:g}.")
     if args.profile == "smoke":
         raise InputError("Smoke runs are never kept, so a sweep has no use for them. Take laptop.")
     jobs = missing(jobs_for(args.notebooks, args.profile, args.dataset, args.seeds))
@@ -46,16 +58,29 @@ def run(args: argparse.Namespace) -> int:
         for job in jobs:
             print(f"{duration(max(job.minutes, 1)):>9}  {job.path.stem}  {job.summary}".rstrip())
         return 0
-    workers = args.workers or 1
-    if not args.scheduler:
-        from mist.runtime.devices import choose_device
-
-        if choose_device(args.device).type == "cpu":
-            workers = args.workers or min(os.cpu_count() or 1, 4)
-    outcomes = sweep(jobs, workers, args.device, args.scheduler)
+    if args.scheduler:
+        outcomes = sweep(jobs, 1, args.device, args.scheduler, wait_minutes=args.wait)
+    else:
+        device, gpus = _devices(args.device)
+        usual = min(os.cpu_count() or 1, 4) if device == "cpu" else max(len(gpus), 1)
+        outcomes = sweep(jobs, args.workers or usual, device, gpus=gpus)
     if failed := sum(outcome.status == "failed" for outcome in outcomes):
         print(
             f"{failed} of {len(jobs)} jobs failed. The next sweep tries them again.",
             file=sys.stderr,
         )
     return int(failed > 0)
+
+
+def _devices(name: str) -> tuple[str, list[int]]:
+    """The kind of device, and the numbers of the CUDA devices to spread the workers over."""
+    import torch
+
+    from mist.runtime.devices import choose_device, works
+
+    device = choose_device(name)
+    if device.type != "cuda":
+        return device.type, []
+    if device.index is not None:
+        return "cuda", [device.index]
+    return "cuda", [i for i in range(torch.cuda.device_count()) if works(f"cuda:{i}")]

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from mist.datasets import NAMES
 from mist.errors import check_choice
 from mist.experiments import data
 from mist.experiments.jobs import Job
+from mist.experiments.tables import as_published, studies
 from mist.experiments.texts import facts, recipes
+from mist.experiments.texts.first_step import first_step_job
 from mist.experiments.texts.plans import plans
 from mist.experiments.texts.runs import Run
 from mist.settings import settings_for
 
-PLANS = {
+PLANS: dict[str, tuple[str, ...]] = {
     "datasets": (),
     "main_results": ("main",),
     "beyond": (),
@@ -22,21 +25,27 @@ PLANS = {
     "sccl_baselines": ("sccl",),
     "training_cost": ("main",),
     "paper_settings": ("exact-baseline", "one-start", "exact", "exact-sccl"),
+    **dict.fromkeys(studies.NOTEBOOKS, ()),
+    "verdicts": (),
 }
 
 
-def film_run(profile: str, dataset: str = "tweet") -> Run:
+def film_run(profile: str, dataset: str = "tweet", **changes: Any) -> Run:
     """MIST with a map of the vectors at nine steps."""
-    every = max(settings_for(profile).steps // 8, 1)
-    return replace(Run.of(dataset, profile, "mist", score_every=every), snapshots=True)
+    changes["score_every"] = max(settings_for(profile, **changes).steps // 8, 1)
+    return replace(Run.of(dataset, profile, "mist", **changes), snapshots=True)
 
 
 def jobs_for(
     notebooks: Sequence[str], profile: str, dataset: str = "all", seeds: int | None = None
 ) -> list[Job]:
-    """What these notebooks ask for, in the book's order. With no notebook named, what all do."""
+    """What these notebooks ask for, in the book's order. With no notebook named, what all do.
+
+    The second paper has neither profiles nor these datasets, so choosing one leaves it out.
+    """
     for name in notebooks:
         check_choice("notebook for a sweep", name, PLANS)
+    second_paper = bool(notebooks) or (dataset, profile) == ("all", "laptop")
     jobs: list[Job] = []
     for notebook in notebooks or PLANS:
         if notebook == "datasets":
@@ -48,6 +57,12 @@ def jobs_for(
             jobs += [run for _, run in asked]
         if notebook == "training_cost":
             jobs.append(film_run(profile, data.expand(dataset, ("tweet",))[0]))
+        if notebook == "paper_settings" and "tweet" in data.expand(dataset):
+            jobs.append(first_step_job())
+        if notebook in studies.NOTEBOOKS and second_paper:
+            jobs += studies.jobs_of(notebook)
+        if notebook == "verdicts" and second_paper:
+            jobs.append(as_published.JOB)
         for plan in PLANS[notebook]:
             jobs += [run for _, _, run in plans(profile)[plan].runs(profile, dataset, seeds)]
     return jobs

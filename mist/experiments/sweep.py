@@ -9,12 +9,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import active_children, get_context, parent_process
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from mist.errors import InputError
 from mist.experiments.jobs import Job
+
+WAIT_MINUTES = 10.0  # that a sweep waits while its cluster has no worker
 
 
 class Outcome(NamedTuple):
@@ -31,7 +33,7 @@ def missing(jobs: Sequence[Job]) -> list[Job]:
     A job that costs as much as twenty others waits until those are done. Within a seed, jobs that
     share cached work run in a row, before the cache drops it.
     """
-    once = {job.path: job for job in jobs if not job.path.exists()}
+    once = {job.path: job for job in jobs if not job.done}
     usual = median(job.minutes for job in jobs) if jobs else 0
     groups = list(dict.fromkeys(job.shares for job in jobs))
     return sorted(
@@ -41,12 +43,23 @@ def missing(jobs: Sequence[Job]) -> list[Job]:
 
 
 def sweep(
-    jobs: Sequence[Job], workers: int = 1, device: str = "auto", scheduler: str | None = None
+    jobs: Sequence[Job],
+    workers: int = 1,
+    device: str = "auto",
+    scheduler: str | None = None,
+    gpus: Sequence[int] = (),
+    wait_minutes: float = WAIT_MINUTES,
 ) -> list[Outcome]:
-    """Run `jobs`, reporting each on standard error. A failure does not stop the rest."""
+    """Run `jobs`, reporting each on standard error. A failure does not stop the rest.
+
+    Local workers are dealt out over the CUDA devices in `gpus`, and each sees only its own.
+    """
     outcomes: list[Outcome] = []
     start, done, left = time.monotonic(), 0.0, sum(job.minutes for job in jobs)
-    results = _on_cluster(jobs, scheduler, device) if scheduler else _here(jobs, workers, device)
+    if scheduler:
+        results = _on_cluster(jobs, scheduler, device, wait_minutes)
+    else:
+        results = _here(jobs, workers, device, gpus)
     for outcome in results:
         outcomes.append(outcome)
         left -= outcome.job.minutes
@@ -71,8 +84,11 @@ def _failure(job: Job, error: BaseException) -> Outcome:
     return Outcome(job, "failed", f"{type(error).__name__}: {' '.join(str(error).split())}")
 
 
-def _start_worker(threads: int) -> None:
-    """Share out the cores before torch loads, and end when the sweep does."""
+def _start_worker(threads: int, gpu: int | None) -> None:
+    """Share out the cores and the GPUs before torch loads, and end when the sweep does."""
+    if gpu is not None:
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES")  # which torch's numbers count within
+        os.environ["CUDA_VISIBLE_DEVICES"] = visible.split(",")[gpu] if visible else str(gpu)
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
         os.environ.setdefault(name, str(threads))
     threadpool_limits(threads, "blas")  # NumPy's is loaded already
@@ -90,7 +106,7 @@ def _start_worker(threads: int) -> None:
 def _work(job: Job, device: str) -> Outcome:
     try:
         with job.claim(wait=False) as mine:
-            if mine and not job.path.exists():
+            if mine and not job.done:
                 job.store(job.execute(device))
                 return Outcome(job, "done")
         return Outcome(job, "taken", "another process has it")
@@ -98,15 +114,20 @@ def _work(job: Job, device: str) -> Outcome:
         return _failure(job, error)
 
 
-def _here(jobs: Sequence[Job], workers: int, device: str) -> Iterator[Outcome]:
+def _here(jobs: Sequence[Job], workers: int, device: str, gpus: Sequence[int]) -> Iterator[Outcome]:
     """A pool of one process for each worker, so that a crash costs no other worker its job."""
     threads = max(1, (os.cpu_count() or 1) // workers)
 
-    def new_pool() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, get_context("spawn"), _start_worker, (threads,))
+    gpu_of: dict[ProcessPoolExecutor, int | None] = {}
+
+    def new_pool(gpu: int | None) -> ProcessPoolExecutor:
+        pool = ProcessPoolExecutor(1, get_context("spawn"), _start_worker, (threads, gpu))
+        gpu_of[pool] = gpu
+        return pool
 
     others = set(active_children())
-    queue, idle = list(jobs), [new_pool() for _ in range(min(workers, len(jobs)))]
+    queue = list(jobs)
+    idle = [new_pool(gpus[i % len(gpus)] if gpus else None) for i in range(min(workers, len(jobs)))]
     busy: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
     try:
         while queue or busy:
@@ -116,7 +137,7 @@ def _here(jobs: Sequence[Job], workers: int, device: str) -> Iterator[Outcome]:
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
                 job, pool = busy.pop(future)
                 if isinstance(future.exception(), BrokenProcessPool):
-                    idle.append(new_pool())
+                    idle.append(new_pool(gpu_of[pool]))
                     yield Outcome(job, "failed", "its process died, perhaps for lack of memory")
                 else:
                     idle.append(pool)
@@ -128,10 +149,12 @@ def _here(jobs: Sequence[Job], workers: int, device: str) -> Iterator[Outcome]:
             worker.terminate()
 
 
-def _on_cluster(jobs: Sequence[Job], address: str, device: str) -> Iterator[Outcome]:
+def _on_cluster(
+    jobs: Sequence[Job], address: str, device: str, wait_minutes: float
+) -> Iterator[Outcome]:
     """Workers return their records, and only the client writes. Dask reruns a dead worker's job."""
     try:
-        from distributed import Client, as_completed
+        from distributed import Client
     except ImportError:
         raise InputError(
             '--scheduler needs dask: pip install ".[cluster]" in the checkout.'
@@ -148,13 +171,34 @@ def _on_cluster(jobs: Sequence[Job], address: str, device: str) -> Iterator[Outc
             client.submit(_execute, job, device, key=job.path.stem, priority=-place): job
             for place, job in enumerate(jobs)
         }
-        for future in as_completed(futures, loop=client.loop):
+        for future in _as_finished(client, list(futures), wait_minutes):
             job = futures[future]
             try:
                 job.store(future.result())
                 yield Outcome(job, "done")
             except Exception as error:
                 yield _failure(job, error)
+
+
+def _as_finished(client: Any, futures: list[Any], wait_minutes: float) -> Iterator[Any]:
+    """Each future as it ends. Dask by itself would wait for a worker for ever."""
+    from distributed import as_completed
+
+    finished = as_completed(futures, loop=client.loop)
+    while not finished.is_empty():
+        if finished.has_ready():
+            yield next(finished)
+        elif client.nthreads():
+            time.sleep(0.2)
+        else:
+            print(f"Waiting up to {wait_minutes:g} min for a worker.", file=sys.stderr, flush=True)
+            try:
+                client.wait_for_workers(1, timeout=60 * wait_minutes)
+            except TimeoutError:
+                raise InputError(
+                    f"The cluster has had no worker for {wait_minutes:g} minutes. Start one with "
+                    "`dask worker`, or raise --wait. Finished jobs keep their records."
+                ) from None
 
 
 def _execute(job: Job, device: str) -> dict[str, object]:

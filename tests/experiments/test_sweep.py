@@ -1,17 +1,23 @@
 import os
+import re
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import stand_in_gpus
 from toy_jobs import attempts, job, until
 
 from mist.cli import main
+from mist.errors import InputError
 from mist.experiments import records
+from mist.experiments import sweep as sweeps
 from mist.experiments.catalogue import jobs_for
+from mist.experiments.jobs import Study
 from mist.experiments.sweep import missing, sweep
 
 
@@ -29,6 +35,16 @@ def test_one_seed_of_everything_comes_first_and_shared_jobs_once(tmp_path):
     jobs[0].get()
     order = missing([job(tmp_path, "huge", cost=500), *jobs, *jobs])
     assert [j.name for j in order] == ["b0", "a1", "b1", "huge"]
+
+
+def test_a_record_that_is_cut_short_counts_as_missing(tmp_path):
+    whole, cut = job(tmp_path, "whole"), job(tmp_path, "cut")
+    whole.get(), cut.get()
+    cut.path.write_bytes(cut.path.read_bytes()[:-9])
+    with pytest.warns(UserWarning, match=cut.path.name):
+        assert missing([whole, cut]) == [cut]
+        assert sweeps._work(cut, "cpu").status == "done"
+    assert stored() == ["cut", "whole"]
 
 
 def test_mist_and_sccl_run_in_a_row_on_the_same_augmented_texts():
@@ -49,6 +65,32 @@ def test_a_failure_or_a_crash_does_not_stop_the_rest(tmp_path, capsys):
     assert stored() == ["c", "d"]
     report = capsys.readouterr().err
     assert "ValueError: bad luck" in report and "[4/4, about 0 min left]" in report
+
+
+def test_each_worker_sees_its_own_gpu_even_after_a_crash(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,5,6")  # as Slurm would set it
+
+    def run(*labels, gpus):
+        arguments = [{"label": label, "crash": label == "crash"} for label in labels]
+        jobs = [Study("toys", each["label"], "stand_in_gpus:visible", each) for each in arguments]
+        sweep(jobs, len(gpus), "cuda", gpus=gpus)
+        return sorted(job.load()["gpu"] for job in jobs if job.done)
+
+    assert run("a", "b", gpus=[0, 2]) == ["4", "6"]
+    assert run("crash", "c", gpus=[1]) == ["5"]
+
+
+@pytest.mark.filterwarnings("ignore:The device cuda.1 cannot be used")
+@pytest.mark.parametrize(
+    ("options", "workers", "gpus"),
+    [([], 2, [0, 2]), (["--workers", "4"], 4, [0, 2]), (["--device", "cuda:2"], 1, [2])],
+)
+def test_the_command_spreads_over_the_gpus_that_work(monkeypatch, options, workers, gpus):
+    stand_in_gpus.install(monkeypatch, 3, broken=[1])
+    asked = []
+    monkeypatch.setattr(sweeps, "sweep", lambda _, *how, gpus: asked.append((*how, gpus)) or [])
+    assert main(["sweep", "eta_sweep", "--dataset", "tweet", *options]) == 0
+    assert asked == [(workers, "cuda", gpus)]
 
 
 def test_a_second_sweep_does_no_harm_and_a_killed_one_goes_on(tmp_path):
@@ -98,6 +140,51 @@ def test_a_cluster_loses_and_doubles_no_record_when_a_worker_is_killed(tmp_path)
     assert not elsewhere.exists()
 
 
+IN_THIS_PROCESS = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "n_workers": 0}
+IN_THIS_PROCESS |= {"threads_per_worker": 1, "dashboard_address": None}
+
+
+def test_a_sweep_gives_up_on_a_cluster_without_workers(tmp_path):
+    from distributed import LocalCluster
+
+    with LocalCluster(**IN_THIS_PROCESS) as cluster, pytest.raises(InputError, match="no worker"):
+        sweep([job(tmp_path, "a")], scheduler=cluster.scheduler_address, wait_minutes=0.005)
+
+
+def test_the_manuals_slurm_example_outlives_its_jobs_wall_time(tmp_path, monkeypatch):
+    """A local cluster stands in for Slurm, and its first workers are ended as Slurm's would be."""
+    import dask
+    from distributed import LocalCluster
+
+    class Slurm(LocalCluster):
+        def __init__(self, **_):
+            super().__init__(**IN_THIS_PROCESS)
+            clusters.append(self)
+
+        def scale(self, n=0, jobs=0):
+            return super().scale(min(n or jobs, 1))
+
+        def adapt(self, minimum_jobs, maximum_jobs):
+            return super().adapt(minimum=min(minimum_jobs, 1), maximum=1, interval="50ms")
+
+    def mist(command, check):
+        [cluster] = clusters
+        until(lambda: cluster.scheduler.workers)
+        for worker in list(cluster.workers.values()):
+            cluster.sync(worker.close)
+        address = command[command.index("--scheduler") + 1]
+        sweep([job(tmp_path, "a")], scheduler=address, wait_minutes=0.5)
+
+    clusters = []
+    manual = (Path(__file__).parents[2] / "book/gpus.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    monkeypatch.setitem(sys.modules, "dask_jobqueue", SimpleNamespace(SLURMCluster=Slurm))
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "10ms"}):
+        monkeypatch.setattr(subprocess, "run", mist)
+        exec(example, {})
+    assert stored() == ["a"]
+
+
 def test_a_dry_run_lists_the_jobs_and_their_cost_and_runs_nothing(capsys):
     assert main(["sweep", "eta_sweep", "--dataset", "tweet", "--dry-run"]) == 0
     first, *lines = capsys.readouterr().out.splitlines()
@@ -113,6 +200,22 @@ def test_a_dry_run_lists_the_jobs_and_their_cost_and_runs_nothing(capsys):
 def test_a_mistyped_name_lists_the_valid_ones(capsys, arguments, names):
     assert main(["sweep", "--dry-run", *arguments]) == 1
     assert names in capsys.readouterr().err
+
+
+def test_the_second_papers_studies_are_swept_unless_a_profile_or_dataset_is_chosen():
+    def kinds(*choice):
+        return {job.kind for job in jobs_for(*choice, seeds=1)}
+
+    assert "categorical" in kinds([], "laptop") & kinds(["zoo"], "paper", "tweet")
+    assert "categorical" not in kinds([], "laptop", "tweet") | kinds([], "paper")
+
+
+def test_listing_the_jobs_loads_no_torch():
+    script = (
+        "import sys; from mist.cli import main; main(['sweep', '--dry-run', '--seeds', '1']);"
+        "sys.exit('torch' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
 def test_tables_share_their_runs():
