@@ -20,9 +20,11 @@ from mist.errors import CollapseWarning
 from mist.experiments import data, records
 from mist.experiments.texts import checkpoints, states
 from mist.experiments.texts.maps import next_map
+from mist.fast.kmeans import best_start
 from mist.methods import Method
 from mist.metrics import scores
-from mist.runtime.devices import choose_device, explain_memory
+from mist.objectives import soft_assignment
+from mist.runtime.devices import PRECISIONS, choose_device, explain_memory
 from mist.runtime.storage import fingerprint
 from mist.settings import Settings
 from mist.train import TERMS, Clustering, Trainer
@@ -42,6 +44,23 @@ def _copy(
     else:
         return augment([texts[row] for row in rows], s.augmenter, number, s.backend, device)
     return [whole[row] for row in rows]
+
+
+def cluster_midway(trainer: Trainer) -> Clustering:
+    """The clusters at a step before the last, which only the curve shows.
+
+    A GPU encodes in the precision that it trains in, and leaves nothing to the CPU.
+    """
+    if not trainer.on_gpu:
+        return trainer.cluster()
+    device, precision = trainer.device, trainer.precision
+    mixed = precision != "fp32"
+    with torch.autocast(device.type, PRECISIONS[precision] if mixed else None, mixed):
+        vectors = trainer.encoder.vectors(trainer.originals)
+    x = torch.from_numpy(vectors).to(device)
+    centres, clusters = best_start(x, trainer.n_clusters, trainer.seed, trainer.settings.restarts)
+    argmax = soft_assignment(x, trainer.centroids.detach()).argmax(1)
+    return Clustering(vectors, *(part.cpu().numpy() for part in (centres, clusters, argmax)))
 
 
 class Experiment:
@@ -72,7 +91,7 @@ class Experiment:
         used = sample_rows(len(rows), round(len(rows) * (1 - s.holdout)), seed)
         self.rows, self.labels = rows[used], loaded.labels[rows[used]]
 
-        encoder = Encoder(load_model(s.model, device), s.layers, s.max_tokens)
+        encoder = Encoder(load_model(s.model, device, s.prompt), s.layers, s.max_tokens)
         texts = [states.prepared(encoder, view) for view in (originals, *copies)]
         self.first_vectors = states.first_vectors(encoder, originals, texts[0])[used]
         if s.holdout:
@@ -98,7 +117,7 @@ class Experiment:
                 trainer.history.sum().item()  # A GPU's queue must drain before the clock is read.
             self.notes["training"] += time.perf_counter() - tick
             if scored:
-                self._observe(trainer.cluster())
+                self._observe(trainer.cluster() if step == s.steps else cluster_midway(trainer))
             if checkpoint and step < s.steps and time.perf_counter() - saved > CHECKPOINT_SECONDS:
                 checkpoints.save(trainer, checkpoint, self.notes | {"seconds": self.seconds})
                 saved = time.perf_counter()

@@ -10,7 +10,7 @@ import numpy as np
 
 import mist
 from mist.datasets import load_dataset
-from mist.experiments.timing.benchmarks import in_new_process, timed
+from mist.experiments.timing.clock import in_new_process, timed
 from mist.metrics import scores
 from mist.settings import SMALL_MODEL
 

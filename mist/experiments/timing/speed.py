@@ -15,7 +15,7 @@ from mist.assign import sample_rows
 from mist.datasets import authors_copies, load_dataset
 from mist.encoder import Encoder, View, embed, load_model
 from mist.experiments.texts.runs import Run
-from mist.experiments.timing.benchmarks import in_new_process, settled, timed
+from mist.experiments.timing.clock import in_new_process, settled, timed
 from mist.fast.kernels import linear
 from mist.fast.substitution import FastSubstituter, apply, stock_nlpaug
 from mist.metrics import scores

@@ -17,6 +17,12 @@ PAPER_SHAPE = {
     "intermediate_size": 3072,
     "max_position_embeddings": 514,
 }
+SMOKE_SHAPE = {
+    "hidden_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "intermediate_size": 64,
+}
 
 
 def random_encoder(folder: Path, kind: str = "mpnet", **shape: Any) -> str:

@@ -1,24 +1,87 @@
+import json
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 import torch
+from sklearn.cluster import KMeans
 
+from mist.cli import main
+from mist.experiments import records
+from mist.experiments.texts.runs import Run
+from mist.experiments.texts.training import cluster_midway
 from mist.experiments.timing import gpu, speed
+from mist.fast import kernels
+from mist.fast.transformer import PackedTransformer
 from mist.runtime.devices import choose_device, choose_precision
 from mist.settings import settings_for
 
-SHAPE = {
-    "hidden_size": 32,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 4,
-    "intermediate_size": 64,
-}
 needs_gpu = pytest.mark.skipif(choose_device().type == "cpu", reason="needs a CUDA or MPS device")
 
 
-def test_the_check_itself_runs_on_a_cpu():
-    found = gpu.check("cpu", SHAPE, steps=5, batch_size=8)
-    assert found["passed"]
+def test_the_check_itself_runs_on_a_cpu(capsys, monkeypatch):
+    monkeypatch.setattr(gpu, "SIZES", {"tweet": gpu.SIZES["tweet"]})
+    assert main(["check", "--device", "cpu", "--smoke"]) == 0
+    found, _ = json.JSONDecoder().raw_decode(capsys.readouterr().out)
+    assert found["repeatable"]
     assert found["differences"]["fp32"] == {"loss": 0, "gradient": 0}
     assert set(found["step_seconds"]) == {"tuned", "padded to 32"}
+    assert set(found["minutes"]["tweet"]) == {"training", "scoring"}
+    assert not list(records.results_dir().iterdir())
+
+
+def test_the_check_sees_a_device_whose_sums_vary_from_run_to_run(tiny, monkeypatch):
+    attend, unseeded = kernels.attend, np.random.default_rng(0)
+    monkeypatch.setattr(kernels, "attend", lambda *x: attend(*x) * unseeded.normal(1, 1e-5))
+    settings = settings_for("paper", model=tiny("mpnet"), batch_size=8)
+    assert not gpu.repeats_itself(settings, "cpu", "fp32")
+
+
+@pytest.fixture
+def run(tiny):
+    changes = {"steps": 9, "score_every": 3, "batch_size": 32, "restarts": 3, "max_rows": 200}
+    return Run.of("sample", "paper", "mist", model=tiny("mpnet"), **changes)
+
+
+def test_the_forecast_is_the_work_of_a_real_run(run, monkeypatch):
+    """On a clock that counts the tokens that pass through the encoder, a second for each."""
+    clock, forward = SimpleNamespace(now=0), PackedTransformer.forward
+
+    def counted(self, x, *rest):
+        clock.now += len(x)
+        return forward(self, x, *rest)
+
+    monkeypatch.setattr(PackedTransformer, "forward", counted)
+    for module in ("timing.clock", "texts.training"):
+        stand_in = SimpleNamespace(perf_counter=lambda: clock.now)
+        monkeypatch.setattr(f"mist.experiments.{module}.time", stand_in)
+    experiment = run.experiment("cpu")
+    experiment.train(None, lambda: None)
+    training, trainer = experiment.notes["training"], experiment.trainer
+    real = {"training": training / 60, "scoring": (experiment.seconds - training) / 60}
+    tokens = trainer.originals.lengths.mean()
+    found = gpu.forecast(trainer.encoder, run.settings, 600, trainer.n_clusters, tokens)
+    assert found == pytest.approx(real, rel=0.1)
+
+
+def test_a_gpu_run_leaves_two_single_starts_to_the_cpu_and_scores_as_a_cpu_does(run, monkeypatch):
+    on_cpu = run.execute("cpu")
+    starts, fit = [], KMeans.fit
+    monkeypatch.setattr(KMeans, "fit", lambda self, x: starts.append(self.n_init) or fit(self, x))
+    experiment = run.experiment("cpu")
+    experiment.trainer.on_gpu = True
+    experiment.train(None, lambda: None)
+    assert starts == [1, 1]
+    for ours, theirs in zip(experiment.results()["curve"], on_cpu["curve"], strict=True):
+        for way in ("kmeans", "argmax"):
+            assert ours[way] == pytest.approx(theirs[way], abs=0.5)
+
+
+def test_a_gpu_scores_midway_in_the_precision_that_it_trains_in(run):
+    experiment = run.experiment("cpu", "bf16")
+    experiment.trainer.on_gpu = True
+    rough, exact = cluster_midway(experiment.trainer).vectors, experiment.first_vectors
+    assert 1e-4 < np.linalg.norm(rough - exact) / np.linalg.norm(exact) < 0.02
 
 
 def test_the_check_sees_a_difference_in_arithmetic(tiny):

@@ -1,0 +1,37 @@
+"""Measure the seconds and the memory that some work takes."""
+
+import multiprocessing
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from statistics import median
+from typing import Any
+
+
+def timed(work: Callable[[], object]) -> float:
+    """The seconds that `work` takes."""
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def settled(work: Callable[[int], object], repeats: int, warm_up: int) -> float:
+    """The median seconds of `work(turn)`, after some turns that are not counted."""
+    seconds = [timed(partial(work, turn)) for turn in range(warm_up + repeats)]
+    return round(median(seconds[warm_up:]), 4)
+
+
+def _measured(function: Callable[..., dict[str, Any]], arguments: Sequence[Any]) -> dict[str, Any]:
+    import resource  # which Windows lacks
+
+    results = function(*arguments)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return results | {"peak_gb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e9, 2)}
+
+
+def in_new_process(function: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, Any]:
+    """What `function` returns, with the peak memory of a process that did nothing else."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measured, function, arguments).result()
