@@ -9,32 +9,54 @@
 # %% [markdown]
 # # Do the paper's own settings give the paper's numbers?
 #
-# The rest of the book tests the paper's ideas on a small model. This page runs its experiment: its
-# own encoder, paraphrase-mpnet-base-v2, with every layer trained, at its batch size and rates. It is
-# drawn from records.
+# The rest of the book tests the paper's ideas on a small model, which cannot confirm or refute the
+# paper's own figures. This page uses the paper's settings: the encoder paraphrase-mpnet-base-v2,
+# with every layer trained, at the paper's batch size and rates. We call such a run *exact*.
+#
+# The page is drawn from records. An exact run takes hours on a CPU, so it starts only if you ask:
+#
+# ```bash
+# papermill notebooks/paper_settings.ipynb out.ipynb -p long_runs True
+# ```
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "paper"  # or "smoke", to try the page out
 model = "sentence-transformers/paraphrase-mpnet-base-v2"  # or another on huggingface.co
-seeds = 5  # how many
+seeds = 5  # of the untrained baseline; an exact run has one
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
-long_runs = False  # also train the two runs of many hours, if they have no record
+long_runs = False  # also train the exact runs that have no record
 check = False  # run `mist check` on the device, which needs no network and no data
+settings = {}  # changes to the paper's settings, such as {"steps": 600}
+text_column = None  # of a file; None finds it
+label_column = None
+checkout = None  # a folder with the authors' repository, to read their logs again
 
 # %% tags=["hide-input"]
-from mist.experiments.catalogue import jobs_for
-from mist.experiments.parameters import RUN, check_parameters
-from mist.experiments.published import TWEET_LOG
-from mist.experiments.results import collect
-from mist.experiments.sweep import duration
-from mist.experiments.timing.benchmarks import gpu_job
-from mist.figures import costs, exact, scores
-from mist.figures.page import say, show_table
+import pandas as pd
+from matplotlib.ticker import MultipleLocator
 
-check_parameters(globals(), *RUN, "model", "long_runs", "check")
+from mist.experiments import records
+from mist.experiments.catalogue import PLANS, jobs_for
+from mist.experiments.data import title_of, with_columns
+from mist.experiments.parameters import OWN, RUN, check_parameters, parse_settings
+from mist.experiments.published import TABLE_1, published
+from mist.experiments.results import collect
+from mist.experiments.rounding import fixed
+from mist.experiments.sweep import duration
+from mist.experiments.texts import logs
+from mist.experiments.texts.first_step import first_step_job
+from mist.experiments.timing.benchmarks import gpu_job
+from mist.figures import costs, exact, plots, scores
+from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.theme import COLOURS, PUBLISHED
+from mist.methods import METHODS, ROWS
+
+check_parameters(globals(), *RUN, *OWN, "model", "long_runs", "check", "checkout", plans=["exact"])
+dataset, settings = with_columns(dataset, text_column, label_column), parse_settings(settings)
+how = {"first_seed": first_seed, "device": device, "rerun": rerun, "model": model}
 
 # %% [markdown]
 # ## The untrained baseline
@@ -43,127 +65,255 @@ check_parameters(globals(), *RUN, "model", "long_runs", "check")
 # or the scoring. Each seed draws its own 90% of the rows, and its own ten starts of k-means.
 
 # %%
-how = first_seed, device, rerun
-baseline = collect("exact-baseline", dataset, profile, seeds, *how, not check, model)
+baseline = collect(
+    "exact-baseline", dataset, profile, seeds, train=not check, settings=settings, **how
+)
 scores.show_status(baseline, "paper_settings")
-show_table(exact.baseline_table(baseline), "k-means on the untrained encoder.", "exact-baseline")
-exact.say_gaps(exact.table_1_gaps(baseline))
+caption = f"k-means on the untrained encoder.{baseline.note}"
+show_table(exact.baseline_table(baseline), caption, "exact-baseline")
+gaps = pd.Series(exact.table_1_gaps(baseline), dtype=float)
+exact.say_gaps(gaps.to_dict())
 
 # %% [markdown]
-# ### Where the differences come from
-#
-# NMI agrees on every set. ACC is a little above Table 1 on every set, and by over 3 points on two.
-# The paper does not say how many starts its k-means had. So, having seen that table, we ran the same
-# vectors with one start in place of ten.
+# The paper does not say how many starts its k-means had. The authors' code takes scikit-learn's
+# default, which was ten before version 1.4 and is now one. So here are the same vectors with one
+# start. A difference that stays in both tables has some other cause, which we do not know.
 
 # %%
-one_start = collect("one-start", dataset, profile, seeds, *how, not check, model)
+others = {name: value for name, value in settings.items() if name != "restarts"}
+one_start = collect("one-start", dataset, profile, seeds, train=not check, settings=others, **how)
 scores.show_status(one_start, "paper_settings")
-show_table(exact.baseline_table(one_start), "The same, with one start of k-means.", "one-start")
+caption = f"The same, with one start of k-means.{one_start.note}"
+show_table(exact.baseline_table(one_start), caption, "one-start")
 exact.say_gaps(exact.table_1_gaps(one_start))
 
 # %% [markdown]
-# - **Tweet.** With one start the difference is gone. With 89 uneven classes, ACC turns on how a few
-#   large ones are split: our own seeds differ by more than we differ from Table 1.
-# - **GoogleNews-TS.** The difference stays, so the starts are not its cause. The authors' log that
-#   seems to be this set's begins at 70.6, which agrees with us and not with their Table 1. We do not
-#   know what else differed when that table was made.
-# - **AgNews, with one start only.** Two of the five seeds end in a poor optimum. The published figure
-#   shows no such loss, so we do not conclude that the authors used one start, and we keep ten.
+# ## Is our loss the authors' loss?
 #
-# ## One exact run
+# One of the authors' logs of Tweet gives the three terms of the loss on the first batch. Nothing has
+# been trained by then, so our terms should match theirs, up to the luck of the batch and of dropout.
+# Tweets are so short that λ is 0, and we compute the token term only for this check.
+
+# %%
+in_log = pd.Series({"token": 1.4757, "sequence": 0.014509, "cluster": 0.001047})  # published
+weights = pd.Series({"token": -1, "sequence": -0.01, "cluster": 0.02})  # The log's first has none.
+job = first_step_job()
+wanted = "tweet" in baseline.datasets and profile != "smoke" and not check
+stored, fresh = job.get(rerun=rerun) if wanted else (job.load(), None)
+if first := fresh or stored:
+    ours = weights * pd.Series(first["terms"])[weights.index]
+    terms = pd.DataFrame({"ours": ours, "the authors' log": in_log, "ratio": ours / in_log})
+    terms.index = ["token term", "sequence term × 0.01", "clustering term × 0.02"]
+    show_table(terms, "The loss on one batch of 256 tweets at step 0.", "first-step", digits=6)
+else:
+    show_gap("The first step has no record.", "mist sweep paper_settings --dataset tweet")
+
+# %% tags=["remove-input"]
+if first:
+    off = (ours / in_log - 1).abs()
+    implied = in_log.sequence / -first["terms"]["sequence"]
+    say(
+        f"Our token term is {off.token:.1%} from the log's, our sequence term {off.sequence:.1%} "
+        f"and our clustering term {off.cluster:.1%}. The log's sequence term is {implied:.4f} times "
+        "our unweighted one. The authors' notebooks weigh it by either 0.008 or 0.01, and the exact "
+        "runs take 0.01. The clustering term also depends on where k-means puts the first "
+        "centroids. This checks one batch before training, and none of the updates."
+    )
+
+# %% [markdown]
+# ## What do the authors' own logs show?
 #
-# MIST on Tweet with all layers, batch 256, the paper's rates, the authors' augmented texts and the
-# loss weights of their code, scored every 50 steps. The authors' log does not name its dataset: we take
-# it to be Tweet from its scores. Their other logs that look like Tweet's end lower, at 87.9 to 89.5.
+# [The authors' repository](https://github.com/c4n/clustering_mist) holds the logs of thousands of
+# full-size runs. **They are development runs, and their settings are unknown.** So they show what
+# full-size training tends to do, and test no single setting.
 #
-# ### First with MiniLM
+# No log names its dataset. But an accuracy is a count of rows divided by the number of rows scored,
+# and that number tells most datasets apart. StackOverflow and Biomedical are equally large, and start
+# at very different scores. GoogleNews-T and -S are equally large too, and start at scores that
+# overlap. We take a start under 65 for -T and one over 67 for -S, so **those two bands are inferred**,
+# and each may hold runs of the other.
+
+# %%
+stored, fresh = logs.bands_job(checkout).get(rerun=True) if checkout else (None, None)
+derived = fresh or stored or logs.bands_job().load()
+bands = logs.bands(derived).set_index(["dataset", "step"])
+table_1 = published(1)
+
+laptop = collect("main", dataset, "laptop", seeds, first_seed, train=False, methods="mist")
+laptop_acc = laptop.table.groupby("dataset").acc.mean()
+banded = [name for name in baseline.datasets if (name, logs.LAST_STEP) in bands.index]
+ends = bands.reindex([(name, logs.LAST_STEP) for name in banded]).droplevel("step")
+ends["start"] = [bands.p50.get((name, 0)) for name in banded]
+ends["paper"], ends["laptop"] = table_1.MIST, laptop_acc
+
+
+def title(name):
+    return title_of(name) + (" (inferred)" if name in logs.INFERRED else "")
+
+
+headings = {
+    "logs": "logs",
+    "start": "median at step 0",
+    "p10": "10th percentile",
+    "p50": "median",
+    "p90": "90th percentile",
+    "paper": "Table 1, published",
+    "laptop": "ours, laptop profile",
+}
+if banded:
+    shown = ends[list(headings)].rename(index=title, columns=headings).rename_axis(None)
+    show_table(shown, "ACC in the authors' logs at step 1,200.", "authors-logs")
+
+# %% tags=["remove-input"]
+if derived:
+    counts = derived["counts"]
+    say(
+        f"Of the {counts['found']:,} logs at commit `{logs.COMMIT}`, {counts['no last step']:,} have "
+        f"no score at step 1,200, and the dataset of {counts['in doubt']:,} more is in doubt. The "
+        f"bands rest on the other {counts['used']:,}."
+    )
+else:
+    command = "papermill notebooks/paper_settings.ipynb out.ipynb -p checkout FOLDER"
+    show_gap("The authors' logs have no record.", command)
+
+# %% [markdown]
+# ## The exact runs
 #
-# This is a cheaper check of the all-layer path. The vectors of all-MiniLM-L6-v2 are scaled to a mean
-# length of 3 at the start, as the paper's encoder has them.
+# An exact run trains on the authors' augmented texts, with the paper's loss weights times 0.01, as in
+# the log above. It is scored every 100 steps. SCCL gets the same encoder and 1,200 steps, although
+# Table 1 gives SCCL the best of 3,000. [Departures](../book/departures.md) lists what else differs.
 
 # %%
 train = long_runs or profile == "smoke"
-small = collect("all-layers", dataset, profile, 1, *how, train)
-scores.show_status(small, "paper_settings")
-exact.show_runs(small)
-
-# %% [markdown]
-# The paper's rates train this encoder too, and its gain is about the published one. It starts below
-# the log, as a weaker encoder would, and ends below the log and Table 1 by about as much. It is ahead
-# at step 300 because it climbs from the first steps, where the authors' run is still flat. This is
-# one seed, and late scores only 50 steps apart differ by up to two points.
-#
-# ### Then with the paper's encoder
-
-# %%
-runs = collect("exact", dataset, profile, 1, *how, train, model)
-scores.show_status(runs, "paper_settings")
-exact.show_runs(runs)
-
-# %% [markdown]
-# We stopped this run for want of machine time. As far as it goes it has the log's shape: no gain in
-# the first 200 steps, then a climb. It is above the log at both steps that the two share.
-#
-# - **Step 0.** Nothing has been trained, and the luck of the rows and of k-means is enough: both
-#   scores lie within the range of the baseline's five seeds on Tweet.
-# - **Step 300.** Our run falls below the log's start, and has begun to climb by this step. It gains
-#   five points between steps 200 and 250, so a slightly earlier climb would be enough for the
-#   difference. With one seed on each side, we cannot tell that from a difference in the code.
-#
-# A long run saves a checkpoint every four minutes, and goes on from it after a kill exactly as if it
-# had never stopped. Its curve so far is kept in `results/unfinished`. Checkpoints are too large to
-# publish, so on your machine the run starts from step 0.
-#
-# ### With another MPNet
-#
-# all-mpnet-base-v2 is the same network, pretrained on other pairs of sentences. Its run is the longer
-# one, and ends where it does because its checkpoint was lost.
+asked = [
+    collect(plan, dataset, profile, 1, train=train, settings=settings, **how)
+    for plan in ("exact", "exact-sccl")
+]
+points = []
+for results in asked:
+    scores.show_status(results, "paper_settings")
+    partial = [record for run in results.missing if (record := records.load(run.unfinished))]
+    for record in [*results.table.record, *partial]:
+        run = {"dataset": record["inputs"]["dataset"], "of": record["settings"]["steps"]}
+        for row in METHODS[record["settings"]["method"]].rows:
+            for point in record["curve"]:
+                points.append(run | {"method": row.name, "step": point["step"]} | point[row.way])
+curves = pd.DataFrame(points, columns=["dataset", "method", "step", "of", "acc", "nmi"])
+curves = curves.drop_duplicates()
+last = curves.groupby(["dataset", "method"], sort=False).tail(1)
 
 # %%
-other = "sentence-transformers/all-mpnet-base-v2"
-exact.show_runs(collect("exact", profile="paper", train=False, model=other))
+names = [name for name in baseline.datasets if name in banded or name in set(curves.dataset)]
+if names:
+    figure, axes = plots.panels(len(names), 2.6, sharex=True)
+    for ax, name in zip(axes, names, strict=True):
+        if name in banded:
+            band = bands.loc[name].query("step % 200 == 0")  # which most logs score
+            ax.fill_between(band.index, band.p10, band.p90, color="0.85", label="logs, middle 80%")
+            ax.plot(band.p50, color="0.45", label="logs, median")
+            mark = {"color": PUBLISHED, "mfc": "none", "zorder": 4, "label": "Table 1"}
+            ax.plot(logs.LAST_STEP, table_1.MIST[name], "D", **mark)
+        if name in laptop_acc:
+            ax.axhline(laptop_acc[name], color=COLOURS["mist"], ls=":", label="our laptop profile")
+        for method, curve in curves[curves.dataset == name].groupby("method"):
+            label = f"our exact {ROWS[method].title}"
+            ax.plot(curve.step, curve.acc, "o-", ms=3, color=COLOURS[method], label=label)
+        ax.set(title=title(name), xlabel="step")
+        ax.xaxis.set_major_locator(MultipleLocator(logs.LAST_STEP))
+    figure.supylabel("ACC (%)", fontsize="medium")
+    keys = {key.get_label(): key for ax in axes for key in ax.get_legend_handles_labels()[0]}
+    figure.legend(handles=keys.values(), loc="outside lower center", ncols=4, frameon=False)
+    show_figure(
+        figure,
+        "The authors' development runs, between the 10th and 90th percentiles. Not every log is "
+        "scored at every step. The dotted line is the laptop profile's mean at its own last step."
+        + (asked[0].note if len(curves) else " No exact run of ours has a curve to draw."),
+        "For each dataset, a band of ACC against the step, with Table 1's figure and our results.",
+        "bands",
+    )
 
 # %% [markdown]
-# Unlike the paper's encoder it climbs from the first steps, so it is far ahead of the log at steps
-# 300 and 600. By then it is near the published score. The log falls after its own peak, so this does
-# not tell us where step 1,200 would have been.
+# A long run saves a checkpoint every four minutes, and goes on from it if it is stopped. Until it
+# ends, this page draws its curve so far.
 #
-# ## Speed with every layer training
+# ## How long does an exact run take?
 #
-# With nothing frozen, what is left to save is the padding.
+# With every layer training, no work can be kept from one step to the next. Most of what our step
+# saves is padding.
 
 # %% tags=["hide-input"]
-costs.show_step_benchmark("all-layers")
+if timing := costs.show_step_benchmark("all-layers"):
+    minutes = timing["steps"] * timing["step_seconds"]["tuned"] / 60
+    say(f"At that pace, the {timing['steps']:,} steps of a run on Tweet take {duration(minutes)}.")
 
 # %% [markdown]
-# ## On a GPU
+# ### On a GPU
 #
-# `device="auto"` takes CUDA or MPS. On CUDA a step runs in bf16, or in fp16 with loss scaling on older
-# cards such as Colab's T4. Adam and attention are fused, and a step is written never to make the host
-# wait. `mist check` compares a step with the CPU's and times a paper run.
+# `mist check` compares a GPU's step with the CPU's, and forecasts the minutes of a run.
+# [GPUs and many machines](../book/gpus.md) says how to run the whole book at full size.
 
 # %% tags=["hide-input"]
-exact.say_gpu(gpu_job(device.replace("auto", "cuda")).execute() if check else None)
+kind = "cuda" if device == "auto" else device.split(":")[0]
+gpu = gpu_job(kind, profile == "smoke").execute() if check else gpu_job("cuda").load()
+if gpu:
+    say(
+        f"On {gpu['hardware']} in {gpu['precision']}, the check "
+        f"**{'passed' if gpu['passed'] else 'failed'}**. The same seed "
+        f"{'gave' if gpu['repeatable'] else 'did not give'} the same weights twice."
+    )
+    forecast = pd.DataFrame(gpu["minutes"]).T.rename(index=title_of)
+    forecast["scoring (%)"] = 100 * forecast.scoring / forecast.sum(axis=1)
+    show_table(forecast, "The forecast minutes of a MIST run.", "gpu-minutes", digits=2)
+else:
+    show_gap("None of this code has run on a GPU.", "mist check --device cuda")
 
 # %% [markdown]
-# ## The whole book at full size
-#
-# ```bash
-# mist sweep --profile paper --dry-run   # the cost, first
-# mist sweep --profile paper             # add --scheduler ADDRESS for many machines
-# mist book --profile paper
-# ```
-#
-# [Rerunning](../book/rerun.md) has the set-up for dask and Slurm.
-#
 # ## The answer
-#
-# **The untrained row holds.** All but two of its scores are within 3 points, and those two are higher
-# here than in the paper.
 
 # %% tags=["remove-input"]
-exact.say_end(runs)
+if profile == "smoke" or settings:
+    say("These are not the paper's settings, so our scores here say nothing about Table 1.")
+if len(gaps):
+    say(
+        f"**The untrained row.** {(gaps.abs() <= exact.MARGIN).sum()} of our {len(gaps)} scores are "
+        f"within {exact.MARGIN} points of Table 1. The differences range from "
+        f"{fixed(gaps.min(), sign=True)} to {fixed(gaps.max(), sign=True)}."
+    )
+if banded:
+    fell = [title(name) for name in ends.index[ends.p50 < ends.start]]
+    say(
+        f"**The authors' logs.** By step 1,200 the median log has gained on "
+        f"{(ends.p50 > ends.start).sum()} of {len(ends)} datasets"
+        + (f", and has lost on {' and '.join(fell)}. " if fell else ". ")
+        + f"Table 1's figure is above the median on {(ends.paper > ends.p50).sum()}, and above the "
+        f"90th percentile on {(ends.paper > ends.p90).sum()}. A final setting should beat most "
+        "development runs, so this does not count against Table 1."
+    )
+if last.empty:
+    say("**No exact run has been made, so we have not reproduced Table 1's MIST row.**")
+for end in last.itertuples():
+    lead = f"**Exact {ROWS[end.method].title} on {title_of(end.dataset)}**"
+    score = f"ACC {end.acc:.1f} and NMI {end.nmi:.1f}"
+    if end.step < end.of:
+        text = (
+            f"{lead} is unfinished, so it neither confirms nor refutes Table 1. At step "
+            f"{end.step:,} of {end.of:,} it has {score}."
+        )
+    else:
+        text = f"{lead} ends at {score}, with one seed."
+        if pd.notna(theirs := table_1.get(TABLE_1.get(end.method), {}).get(end.dataset)):
+            text += f" Table 1 has ACC {fixed(theirs)}."
+    if end.method == "mist" and (end.dataset, end.step) in bands.index:
+        low, high = bands.loc[(end.dataset, end.step), ["p10", "p90"]]
+        where = "below" if end.acc < low else "above" if end.acc > high else "inside"
+        text += f" Ours is {where} the logs' band at that step, {fixed(low)} to {fixed(high)}."
+    say(text)
+for results in asked:
+    unstarted = {run.inputs["dataset"] for run in results.missing if not run.unfinished.exists()}
+    if unstarted:
+        say(
+            f"Not run: exact {results.variants[0]} on {' and '.join(map(title_of, sorted(unstarted)))}."
+        )
 
 # %% [markdown]
 # ## Exercises
@@ -172,11 +322,17 @@ exact.say_end(runs)
 
 # %% tags=["hide-cell", "solution"]
 for name in ("laptop", "paper"):
-    jobs = {job.path: job for job in jobs_for([], name)}.values()
+    pages = [page for page in PLANS if page != "paper_settings" or name == "paper"]
+    jobs = {job.path: job for job in jobs_for(pages, name)}.values()
     say(f"`{name}`: {len(jobs)} jobs, about {duration(sum(job.minutes for job in jobs))}.")
 
 # %% [markdown]
-# **Exercise 2.** By the authors' log, what would you have concluded had you stopped at step 300?
+# **Exercise 2.** Suppose that the paper had stopped at step 300, or at step 3,000. By the median log,
+# on which datasets would it have reported a lower score?
 
 # %% tags=["hide-cell", "solution"]
-say(f"That MIST does nothing: ACC goes from {TWEET_LOG[0]} to {TWEET_LOG[300]} in those steps.")
+medians = bands.p50.unstack().reindex(index=banded, columns=[300, logs.LAST_STEP, 3000])
+for step in (300, 3000):
+    change = (medians[step] - medians[logs.LAST_STEP]).rename(index=title)
+    lower = [f"{name} ({fixed(gap)})" for name, gap in change[change < -1].items()]
+    say(f"At step {step:,}, lower by over a point: {', '.join(lower) or 'none'}.")

@@ -13,59 +13,100 @@
 # from the records of [the main results](main_results.ipynb), and from benchmarks on an idle machine.
 
 # %% tags=["parameters"]
-dataset = "all"  # a dataset's name, "all", or the path of a labelled file
+dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
 seeds = 5  # how many
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
+settings = {}  # changes to the profile, such as {"steps": 800}
+text_column = None  # of a file; None finds it
+label_column = None
 
 # %% tags=["hide-input"]
+import numpy as np
 import pandas as pd
+import seaborn as sns
 
+from mist.experiments import records
 from mist.experiments.catalogue import film_run
-from mist.experiments.data import expand, title_of
-from mist.experiments.parameters import RUN, check_parameters
+from mist.experiments.data import TUNED_ON, expand, title_of, with_columns
+from mist.experiments.parameters import OWN, RUN, check_parameters, parse_settings
 from mist.experiments.published import HOURS
 from mist.experiments.results import collect
+from mist.experiments.texts.maps import read_map
 from mist.experiments.texts.runs import Run
-from mist.figures import costs, maps, plots, scores
+from mist.figures import costs, plots, scores
 from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.theme import COLOURS
+from mist.methods import METHODS, ROWS
 
-check_parameters(globals(), *RUN)
+check_parameters(globals(), *RUN, *OWN, plans=["main"])
+dataset, settings = with_columns(dataset, text_column, label_column), parse_settings(settings)
 
 # %% [markdown]
 # ## Minutes for a run
 #
-# These are the runs' own clocks, mostly on one of two cores beside other work, so they are a rough cost.
+# These are the runs' own clocks. Most ran on one of two cores beside other work, so they are a rough
+# cost. "In all" adds loading, the frozen layers and scoring to the training steps.
 
 # %%
-results = collect("main", dataset, profile, seeds, first_seed, device, rerun)
+results = collect("main", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
 scores.show_status(results, "training_cost")
-show_table(costs.minutes_table(results), "Median minutes for a run.", "minutes")
+show_table(costs.minutes_table(results), f"Median minutes for a run.{results.note}", "minutes")
 hours = pd.DataFrame(HOURS, ["least", "most"]).T
 show_table(hours, "As published: hours on a V100 GPU, over the eight datasets.", digits=2)
 
 # %% [markdown]
 # ## Score against step
 #
-# MIST has no rule for stopping. In the authors' logs, step 1,200 is near a peak, and most scores fall
-# after it. On StackOverflow those logs end below where they start: 77.8 against 81.4. Our curves are
-# scored with the labels for this plot alone: a run always ends at its last step.
+# MIST has no rule for stopping, and more steps are not always better. In
+# [the authors' logs](paper_settings.ipynb#bands), several datasets peak near step 1,200 and then
+# fall. Our curves are scored with the labels for this plot alone: a run always ends at its last step.
 
-# %% tags=["hide-input"]
-if (results.table.steps > 0).any():
+# %%
+trained = results.table[results.table.steps > 0]
+curves = pd.DataFrame(
+    {"dataset": run.dataset, "method": run.method, "step": point["step"]}
+    | point[ROWS[run.method].way]
+    for run in trained.itertuples()
+    for point in run.record["curve"]
+)
+if len(curves):
+    figure, axes = plots.panels(curves.dataset.nunique(), sharex=True)
+    for ax, (name, rows) in zip(axes, curves.groupby("dataset", sort=False), strict=True):
+        for method, curve in rows.groupby("method", sort=False):
+            plots.band(ax, curve, "step", "acc", COLOURS[method])
+        ax.set(title=title_of(name), xlabel="step")
+    figure.supylabel("ACC (%)", fontsize="medium")
+    plots.legend(figure, {ROWS[method].title: COLOURS[method] for method in curves.method})
     show_figure(
-        plots.curves(results),
-        "The mean over seeds, in a band from the lowest to the highest.",
-        "For each dataset, ACC against the training step for MIST and both SCCL variants.",
+        figure,
+        f"The mean over seeds, in a band from the lowest to the highest.{results.note}",
+        "For each dataset, ACC against the training step for each method that trains.",
+        "curves",
     )
-film, _ = film_run(profile, expand(dataset, ("tweet",))[0]).get(device)
+
+# %% [markdown]
+# The maps below follow the texts' vectors through one MIST run.
+
+# %%
+film, _ = film_run(profile, expand(dataset, ("tweet",))[0], **settings).get(device)
 if film:
+    classes = np.repeat(np.arange(len(film["class_sizes"])), film["class_sizes"])
+    colours = np.array(sns.color_palette("husl", classes.max() + 1))[classes]
+    frames = sorted({round(share * (len(film["maps"]) - 1)) for share in (0, 0.25, 0.5, 1)})
+    figure, axes = plots.panels(len(frames), 1.7)
+    for ax, frame in zip(axes, frames, strict=True):
+        point = film["curve"][frame]
+        ax.scatter(*read_map(film["maps"][frame]).T, c=colours, s=3, linewidths=0)
+        ax.set_title(f"step {point['step']}: ACC {point['kmeans']['acc']:.0f}")
+        ax.set(xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
     show_figure(
-        maps.film_strip(film),
+        figure,
         f"One run on {title_of(film['inputs']['dataset'])}: a dot is a text, coloured by its class.",
         "Scatter plots of the texts' vectors at several steps of one run.",
+        "film",
     )
 else:
     show_gap("The maps have no record.", "mist sweep training_cost")
@@ -83,65 +124,102 @@ else:
 # The padded steps below train the same layer on the same batch with transformers' own forward pass.
 # The tests hold both ways to the same loss and the same gradients.
 
-# %% tags=["hide-input"]
-costs.show_step_benchmark("step")
-costs.show_run_benchmark()
+# %% tags=["remove-input"]
+if step := costs.show_step_benchmark("step"):
+    say(f"The frozen layers' one pass over both views takes {step['frozen_seconds']:.0f} s.")
+if whole := costs.benchmark("run"):
+    say(
+        f"A whole MIST run on Tweet, with nothing cached, takes **{whole['run_seconds']:.0f} s** "
+        f"and {whole['peak_gb']:.1f} GB. {costs.method_of('run', whole)}"
+    )
 
 # %% [markdown]
 # The book's records come from machines with and without 16-bit arithmetic, and each names its
-# precision. This is how much that matters.
+# precision. Does that change a score?
 
-# %% tags=["hide-input"]
-costs.say_precisions()
+# %% tags=["remove-input"]
+if both := costs.benchmark("precision"):
+    acc = pd.DataFrame(both["acc"])
+    say(
+        f"Over {len(acc)} seeds on Tweet, ACC is {scores.with_spread(acc.fp32)} in fp32 and "
+        f"{scores.with_spread(acc.bf16)} in bf16. With the same seed, the two differ by "
+        f"{(acc.fp32 - acc.bf16).abs().mean():.1f} on average. {costs.method_of('precision', both)}"
+    )
 
 # %% [markdown]
 # ## Why augmentation is fast
 #
 # nlpaug runs the language model once for each replaced word, on padded batches, and predicts every
-# position. Our fast path hides all of a text's words at once, and predicts only those. The rule for
-# choosing words and their replacements is nlpaug's.
+# position. Our fast path hides all of a text's chosen words at once, and predicts only those. The
+# rule for choosing words and their replacements is nlpaug's.
 
-# %% tags=["hide-input"]
-costs.show_augment_benchmark()
+# %%
+if timing := costs.benchmark("augment"):
+    table = pd.DataFrame(timing["augmenters"]).T.rename(index={"authors": "authors' files"})
+    table["times nlpaug's speed"] = table.texts_a_second / table.texts_a_second["nlpaug"]
+    headings = {
+        "words_replaced": "words replaced (%)",
+        "cosine": "cosine to the original",
+        "texts_a_second": "texts a second",
+    }
+    caption = f"BERT 20% on {timing['inputs']['n_texts']} tweets. "
+    caption += costs.method_of("augment", timing)
+    show_table(table.rename(columns=headings), caption, digits=2)
 
 # %% [markdown]
 # nlpaug rounds the number of words up, so on texts as short as these its 20% comes to more. The
 # authors' files stay nearer the rate. [Augmenters](augmenter_grid.ipynb) tests whether that matters.
 #
-# ## How the laptop profile was chosen
-#
-# One setting serves all datasets. It was chosen in two rounds by the labels' scores, and then frozen.
-# The first round looked at Tweet, AgNews and GoogleNews-T, and its choice was run once on all eight.
+# ## Which labels did the laptop profile see?
 
 # %% tags=["remove-input"]
-costs.say_first_round()
+say(
+    "One setting serves all datasets. We chose it, with the number of steps, by its scores on "
+    f"{', '.join(map(title_of, TUNED_ON))}. Those datasets are therefore no fair test of it. The "
+    "others are a fairer one, though we had seen one earlier setting's score on each."
+)
 
 # %% [markdown]
-# So a second round, which added StackOverflow and GoogleNews-S, tried two and three layers, dropout,
-# larger batches, more steps, the vectors' length and the rates. Scores rise and then fall, as in the
-# authors' logs, and the datasets peak at different steps. Slower centroids put off the fall. Longer
-# vectors helped GoogleNews-S and hurt Tweet, so we took a length between. Two layers looked better with
-# one seed and no better with another, and the rest made no clear difference. SCCL had both rounds too.
-# In its second, on Tweet, StackOverflow and GoogleNews-T, rates that helped one dataset hurt another,
-# so it kept those of its first.
-#
-# Below are the recorded trials, with the steps that each passed on its way, since their number was
-# part of the choice. Four of MIST's in the first round left no record.
+# SCCL's rates were chosen in the same way, from fewer trials. The folded tables list the trials that
+# have a record. Four of MIST's have none.
 
-# %% tags=["remove-input", "hide-output"]
-costs.show_tuning()
+# %% tags=["hide-cell"]
+usual = {"layers": 1, "holdout": 0, "dropout": False, "restarts": 5, "seed": 0}
+trials = {}
+for record in records.every("tuning"):
+    s = record["settings"] | {"seed": record["inputs"]["seed"]}
+    method, curve = METHODS[s["method"]], record["curve"]
+    parts = ["encoder", "centroid", "head"] if method.head else ["encoder", "centroid"]
+    rates = [
+        np.format_float_scientific(s[f"{part}_lr"], 1, trim="-", exp_digits=1) for part in parts
+    ]
+    row = {
+        "dataset": title_of(record["inputs"]["dataset"]),
+        "batch": s["batch_size"],
+        f"rates: {', '.join(parts)}": ", ".join(rates),
+        "norm": s["norm"],
+        "also": ", ".join(f"{name} {s[name]}" for name in usual if s[name] != usual[name]),
+        "step: ACC": ", ".join(f"{p['step']}:\u00a0{p['kmeans']['acc']:.1f}" for p in curve[1:]),
+    }
+    if method.rows[0].way == "argmax":
+        row["last ACC by q"] = curve[-1]["argmax"]["acc"]
+    trials.setdefault(method.title, []).append(row)
+for name, rows in trials.items():
+    table = pd.DataFrame(rows)
+    table = table.sort_values(list(table.columns[:5])).set_index("dataset")
+    show_table(table, f"{name}'s {len(rows)} trials. ACC is by k-means.")
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
-trained = results.table[results.table.method == "mist"]
-if len(trained):
-    lost = (trained.best_acc - trained.acc).astype(float)
+mist = trained[trained.method == "mist"]
+if len(mist):
+    lost = mist.best_acc - mist.acc
     say(
-        f"MIST's runs here took {trained.seconds.min() / 60:.1f} to {trained.seconds.max() / 60:.1f} "
+        f"MIST's runs here took {mist.seconds.min() / 60:.1f} to {mist.seconds.max() / 60:.1f} "
         f"minutes. Stopping at the last step, rather than at the best scored one, costs "
-        f"{lost.mean():.1f} points of ACC on average and {lost.max():.1f} at most."
+        f"{lost.mean():.1f} points of ACC on average and {lost.max():.1f} at most.{results.note}"
     )
 
 # %% [markdown]
@@ -158,5 +236,7 @@ say(f"About {paper / laptop:.0f} times: {paper / 1e12:,.0f} against {laptop / 1e
 # **Exercise 2.** Where would you have done better to stop earlier? Could you have known?
 
 # %% tags=["hide-cell", "solution"]
-early = trained.astype({"best_step": float}).groupby("dataset").best_step.median()
-show_table(early.to_frame("best step"), "The median over seeds. Only the labels tell.", digits=0)
+best = mist.astype({"best_step": float}).groupby("dataset").best_step.median()
+best = best.rename(index=title_of).rename_axis(None).to_frame("best step")
+show_table(best, "The median over seeds.", digits=0)
+say("You could not have known, because finding the best step takes the labels.")

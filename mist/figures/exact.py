@@ -1,15 +1,13 @@
 """Runs under the paper's own settings, beside what its authors report."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from mist.experiments import records
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, TWEET_LOG, published
 from mist.experiments.records import Record
 from mist.experiments.results import Results
-from mist.experiments.timing.benchmarks import gpu_job
-from mist.figures.page import say, show_figure, show_gap
+from mist.figures.page import say, show_figure
 from mist.figures.scores import score_table
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
 
@@ -34,15 +32,6 @@ def table_1_gaps(results: Results, method: str = "kmeans") -> dict[str, float]:
     }
 
 
-def log_gaps(record: Record) -> dict[str, float]:
-    """A Tweet run's ACC less that in the authors' log, at each step that both have."""
-    return {
-        f"step {point['step']:,}": point["kmeans"]["acc"] - TWEET_LOG[point["step"]]
-        for point in record["curve"]
-        if point["step"] in TWEET_LOG and record["inputs"]["dataset"] == "tweet"
-    }
-
-
 def say_gaps(gaps: dict[str, float], source: str = "Table 1") -> None:
     """Count the scores that are near the published ones, and name the rest."""
     if gaps:
@@ -52,38 +41,41 @@ def say_gaps(gaps: dict[str, float], source: str = "Table 1") -> None:
         say(f"Within {MARGIN} points of {source}: {near} of {len(gaps)} scores.{listed}")
 
 
-def curve_plot(record: Record) -> Figure:
-    """ACC against the step, and for Tweet the authors' own log."""
-    figure, ax = canvas()
-    steps, acc = zip(*((p["step"], p["kmeans"]["acc"]) for p in record["curve"]), strict=True)
-    ax.plot(steps, acc, "o-", ms=4, color=COLOURS["mist"], label="ours")
-    if record["inputs"]["dataset"] == "tweet":
-        log = pd.Series(TWEET_LOG)
-        ax.plot(log, "D", color=PUBLISHED, mfc="none", label="the authors' log")
-    ax.set(xlabel="step", ylabel="ACC (%)")
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    return figure
+def show_runs(results: Results) -> None:
+    """Each run's curve, and on Tweet one log of the authors'. An unfinished run is called partial."""
+    unfinished = [record for run in results.missing if (record := records.load(run.unfinished))]
+    for record in [*results.table.record, *unfinished]:
+        s, dataset = record["settings"], record["inputs"]["dataset"]
+        acc = pd.Series({point["step"]: point["kmeans"]["acc"] for point in record["curve"]})
+        figure, ax = canvas()
+        ax.plot(acc, "o-", ms=4, color=COLOURS["mist"], label="ours")
+        if dataset == "tweet":
+            ax.plot(
+                pd.Series(TWEET_LOG), "D", color=PUBLISHED, mfc="none", label="the authors' log"
+            )
+        ax.set(xlabel="step", ylabel="ACC (%)")
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+        partial = "" if record["steps_done"] == s["steps"] else "Partial: "
+        caption = (
+            f"{partial}{s['model'].split('/')[-1]} on {title_of(dataset)}, step {acc.index[-1]:,} "
+            f"of {s['steps']:,}: ACC {acc.iloc[-1]:.1f}."
+        )
+        show_figure(figure, caption, "ACC against the training step.")
+    say_gaps(table_1_gaps(results, "mist"))
+
+
+def log_gaps(record: Record) -> dict[str, float]:
+    """A Tweet run's ACC less that in the authors' log, at each step that both have."""
+    return {
+        f"step {point['step']:,}": point["kmeans"]["acc"] - TWEET_LOG[point["step"]]
+        for point in record["curve"]
+        if point["step"] in TWEET_LOG and record["inputs"]["dataset"] == "tweet"
+    }
 
 
 def _begun(results: Results) -> list[Record]:
     unfinished = [record for run in results.missing if (record := records.read(run.unfinished))]
     return [*results.table.record, *unfinished]
-
-
-def show_runs(results: Results) -> None:
-    """Each run's curve. A run that has not reached its last step is shown as partial."""
-    for record in _begun(results):
-        s, last = record["settings"], record["curve"][-1]
-        partial = "" if record["steps_done"] == s["steps"] else "Partial: "
-        show_figure(
-            curve_plot(record),
-            f"{partial}{s['model'].split('/')[-1]} on {title_of(record['inputs']['dataset'])}, step "
-            f"{last['step']:,} of {s['steps']:,}: ACC {last['kmeans']['acc']:.1f} and NMI "
-            f"{last['kmeans']['nmi']:.1f}, after {record['seconds'] / 3600:.1f} hours.",
-            "ACC against the training step.",
-        )
-        say_gaps(log_gaps(record), "the authors' log")
-    say_gaps(table_1_gaps(results, "mist"))
 
 
 def say_end(results: Results) -> None:
@@ -100,17 +92,3 @@ def say_end(results: Results) -> None:
             "**The exact run is partial, so it neither confirms nor refutes Table 1's MIST row.** "
             f"At step {last['step']:,} of {steps:,} it has {score}{beside}."
         )
-
-
-def say_gpu(record: Record | None = None) -> None:
-    """What `mist check` found, or that it has not run."""
-    if not (record := record or gpu_job("cuda").load()):
-        show_gap("This path has not run on a GPU.", "mist check --device cuda")
-        return
-    seconds = record["step_seconds"]
-    say(
-        f"On {record['hardware']} in {record['precision']}, the check "
-        f"**{'passed' if record['passed'] else 'failed'}**. {record['steps']:,} steps took "
-        f"{record['run_seconds']:.0f} s, and a step was "
-        f"{seconds['padded to 32'] / seconds['tuned']:.1f} times as fast as the plain one."
-    )

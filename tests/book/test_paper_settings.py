@@ -1,23 +1,100 @@
+import json
 import re
+from dataclasses import asdict
 
-import papermill
+import matplotlib
+import pandas as pd
 import pytest
 from chapters import ROOT, run
 
+from mist.experiments import records
+from mist.experiments.results import Results, collect
+from mist.experiments.texts import logs
 from mist.experiments.texts.plans import plans
+from mist.figures import exact, page
 from mist.settings import PAPER_MODEL
 
 
-def test_the_paper_settings_page_trains_all_layers_in_the_smoke_profile(sample, tmp_path):
-    shown = run("paper_settings", tmp_path, dataset="sample", profile="smoke", seeds=1)
-    assert len(re.findall(r"Profile `smoke`. Runs: 1", shown)) == 4
-    assert re.search(r"The exact run ends at ACC \d", shown)
+def test_the_page_trains_mist_and_sccl_in_the_smoke_profile(tiny, tmp_path):
+    parameters = {"dataset": "sample", "profile": "smoke", "seeds": 1}
+    shown = run("paper_settings", tmp_path, settings={"model": tiny()}, **parameters)
+    ended = re.findall(r"Exact (\S+) on sample\*\* ends at ACC \d", shown)
+    assert ended == ["MIST", "SCCL", "SCCL-Multi"]
 
 
 @pytest.mark.parametrize("profile", ["laptop", "paper"])
 def test_the_exact_run_has_the_papers_encoder_and_settings_under_either_profile(profile):
-    default = papermill.inspect_notebook(ROOT / "notebooks/paper_settings.ipynb")["model"]
-    assert default["default"] == f'"{PAPER_MODEL}"'
-    [(_, _, exact)] = plans(profile)["exact"].runs(profile, "tweet")
-    assert exact.settings.model == PAPER_MODEL
-    assert exact.settings.changed().keys() == {"weights", "backend", "revision", "score_every"}
+    [(_, _, tweet)] = plans(profile)["exact"].runs(profile, "tweet")
+    assert tweet.settings.model == PAPER_MODEL
+    assert tweet.settings.changed().keys() == {"weights", "backend", "revision", "score_every"}
+
+
+def leave_record(plan, dataset, steps_done, acc):
+    """A made-up record of an exact run, whole or partial."""
+    [(_, _, job)] = plans("paper")[plan].runs("paper", dataset)
+    scores = {"acc": acc, "nmi": 50.0}
+    steps = range(0, steps_done + 1, 100)
+    results = {
+        "settings": asdict(job.settings),
+        "precision": "bf16",
+        "n_clusters": 9,
+        "steps_done": steps_done,
+        "curve": [{"step": step, "kmeans": scores, "argmax": scores} for step in steps],
+        "empty_clusters": {"kmeans": 0, "argmax": 0},
+    }
+    path = job.path if steps_done == job.settings.steps else job.unfinished
+    records.write(path, records.make("runs", job.inputs, results, 9000))
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    """The text of all that is shown in this process, with nothing trained."""
+    matplotlib.use("agg")
+    monkeypatch.setenv("MIST_BOOK", "1")
+    texts = []
+    monkeypatch.setattr(page, "display", lambda kinds, raw: texts.append(kinds))
+    return texts
+
+
+def answer(shown):
+    source = (ROOT / "notebooks/paper_settings.py").read_text(encoding="utf-8")
+    exec(source.replace('dataset = "all"', 'dataset = "tweet,googlenews-t"'), {})
+    return "\n".join(kinds["text/plain"] for kinds in shown)
+
+
+def test_without_records_the_page_says_that_nothing_was_reproduced(shown):
+    text = answer(shown)
+    assert "No exact run has been made" in text
+    assert "ends at" not in text
+
+
+def test_the_page_sets_whole_and_partial_runs_against_the_authors_band(shown):
+    bands = [["tweet", step, 10, 70, 80, 90] for step in (0, 600, 1200)]
+    bands += [["googlenews-t", step, 10, 50, 60, 65] for step in (0, 600, 1200)]
+    counts = {"found": 3, "used": 1, "no last step": 1, "in doubt": 1}
+    logs.bands_job().store({"format": 1, "bands": bands, "counts": counts})
+    leave_record("exact", "tweet", 1200, 88.0)
+    leave_record("exact", "googlenews-t", 640, 66.0)
+    leave_record("exact-sccl", "googlenews-t", 1200, 61.0)
+    text = answer(shown)
+    assert re.search(r"MIST on Tweet\*\* ends at ACC 88.0.* 91.8.* inside .*70.0 to 90.0", text)
+    assert re.search(r"MIST on GoogleNews-T\*\* is unfinished.*step 600 of 1,200.* above ", text)
+    assert re.search(r"SCCL-Multi on GoogleNews-T\*\* ends at ACC 61.0", text)
+    assert re.findall("Not run: exact (.*)", text) == ["SCCL on Tweet."]
+    assert "No exact run" not in text
+
+
+def test_show_runs_calls_a_run_short_of_its_last_step_partial(shown):
+    leave_record("exact", "tweet", 1200, 80.0)
+    leave_record("exact", "googlenews-t", 1199, 70.0)
+    exact.show_runs(collect("exact", profile="paper"))
+    whole, partial, gaps = (json.dumps(kinds) for kinds in shown)
+    assert "Partial" not in whole
+    assert re.search("Partial: .*step 1,100 of 1,200", partial)
+    assert "ACC on Tweet (-11.8)" in gaps
+
+
+def test_a_users_own_file_has_no_published_score_to_differ_from():
+    table = pd.DataFrame({"dataset": ["tweet", "tweet", "file-x"], "acc": [60, 62, 5], "nmi": 87})
+    gaps = exact.table_1_gaps(Results(table, table[:0], [], 3, [], [], "paper"))
+    assert gaps == pytest.approx({"ACC on Tweet": 61 - 62.7, "NMI on Tweet": 87 - 86.8})
