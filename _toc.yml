@@ -61,6 +61,7 @@ parts:
       - file: book/teach
       - file: book/map
       - file: book/rerun
+      - file: book/gpus
       - file: book/files
       - file: book/estimators
       - file: book/tables
