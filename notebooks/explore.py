@@ -128,6 +128,7 @@ for (method, name), group in runs.groupby(["method", "dataset"]):
         y=(datasets.index(name) + lane / len(methods)).tolist(),
         name=titles[method],
         legendgroup=method,
+        legendrank=methods.index(method),
         showlegend=False,
         mode="markers",
         marker_color=COLOURS.get(method, PUBLISHED),

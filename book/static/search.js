@@ -30,7 +30,7 @@ function improveResults(query) {
     const page = new DOMParser().parseFromString(html, "text/html").querySelector("article");
     page.querySelectorAll("h1, h2, h3").forEach((heading) => heading.remove());
     page.querySelectorAll(".math").forEach((m) => m.replaceWith(withoutTex(m.textContent.trim())));
-    const target = anchor && page.querySelector(`[id="${CSS.escape(anchor.slice(1))}"]`);
+    const target = anchor ? page.querySelector(`#${CSS.escape(anchor.slice(1))}`) : null;
     const part = target?.matches("dt") ? target.nextElementSibling : target || page;
     const stems = stemsOf(query);
     const text = bestPassage(part, stems)?.textContent ?? "";
