@@ -14,11 +14,6 @@ from mist.experiments.texts.evidence import LONG, METRICS
 from mist.experiments.texts.plans import ALL, GRID
 
 NOT_RUN = "not run"
-SCALES = {
-    "laptop": "with one MiniLM layer",
-    "paper": "at the paper's size",
-    "smoke": "in a smoke test",
-}
 
 
 class Claim(NamedTuple):

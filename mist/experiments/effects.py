@@ -10,6 +10,7 @@ from math import inf, nan, sqrt
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import stats
 
@@ -106,7 +107,7 @@ class _Lead:
             samples = [list(first.values()), [-score for score in second.values()]]
         # Rounding errors must not break a tie.
         self.mean = round(sum(map(fmean, samples)), 9) if self.seeds else nan
-        self.parts = [(_squared_error(s), len(s) - 1) for s in samples if self.seeds > 1]
+        self.parts = [(np.var(s, ddof=1) / len(s), len(s) - 1) for s in samples if self.seeds > 1]
         self.error = sqrt(sum(square for square, _ in self.parts))
 
     def margin(self, tail: float) -> float:
@@ -115,12 +116,7 @@ class _Lead:
             # Scores are counts, so equal methods can repeat one lead: 1 time in 4 a seed, at most.
             return 0 if 0.25**self.seeds <= tail else inf
         freedom = self.error**4 / sum(square**2 / n for square, n in self.parts)
-        return self.error * _student(tail, round(freedom, 9))
-
-
-def _squared_error(sample: list[float]) -> float:
-    mean, n = fmean(sample), len(sample)
-    return sum((value - mean) ** 2 for value in sample) / (n - 1) / n
+        return self.error * _student(tail, round(float(freedom), 9))
 
 
 @cache

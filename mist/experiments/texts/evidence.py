@@ -68,6 +68,6 @@ def equal_cost(evidence: Evidence) -> Finding:
     if not ratios:
         return NO_RUNS, ""
     room = pd.Series([log(1.5) - abs(log(ratio)) for ratio in ratios])
-    measured = f"SCCL took {min(ratios):.1f} to {max(ratios):.1f} times as long as MIST"
+    measured = f"SCCL took {min(ratios):.1f} to {max(ratios):.1f} times as long, on busy machines"
     low, high = (room.min(), room.max()) if len(seeds) > 1 else (-inf, inf)
     return Effect(room.median(), low, high, len(seeds)), measured
