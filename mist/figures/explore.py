@@ -1,15 +1,14 @@
 """What the plots that answer to the pointer share. All their data is in the page."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
 from mist.experiments.texts.maps import SIDE
-from mist.figures.theme import PALETTE, PUBLISHED
+from mist.figures.theme import PUBLISHED
 
 
 def blank(height: int) -> go.Figure:
@@ -46,31 +45,3 @@ def as_label(text: object) -> str:
     """Plotly reads tags in a label, and does not wrap it."""
     lines = textwrap.wrap(str(text), 40, max_lines=8, placeholder=" …")
     return "<br>".join(escape(line, quote=False) for line in lines)
-
-
-def text_map(maps: Mapping[str, np.ndarray], texts: Sequence[str], labels: np.ndarray) -> go.Figure:
-    """The texts on each of several maps, with a button for each. It opens on the last."""
-    groups = {label: np.flatnonzero(labels == label).tolist() for label in np.unique(labels)}
-    places = {
-        name: {
-            axis: [points[rows, i].tolist() for rows in groups.values()]
-            for i, axis in enumerate("xy")
-        }
-        for name, points in maps.items()
-    }
-    figure, shown = blank_map(560), list(places.values())[-1]
-    for i, (label, rows) in enumerate(groups.items()):
-        shape, colour = divmod(i, len(PALETTE))
-        figure.add_scatter(
-            x=shown["x"][i],
-            y=shown["y"][i],
-            name=as_label(label),
-            text=[f"<b>{as_label(label)}</b><br>{as_label(texts[row])}" for row in rows],
-            hoverinfo="text",
-            mode="markers",
-            marker={"color": PALETTE[colour], "symbol": (0, 5, 1, 2)[shape % 4], "size": 8},
-        )
-    return figure.update_layout(
-        updatemenus=[buttons({n: [xy] for n, xy in places.items()}, "restyle", len(maps) - 1)],
-        legend={"orientation": "h", "y": -0.11},
-    )
