@@ -139,7 +139,7 @@ show_figure(
 # :::
 #
 # :::{grid-item-card} Teach
-# [Lessons of 90 and 20 minutes](/book/teach.md), with slides, that run offline.
+# [Lessons of 20, 45 and 90 minutes](/book/teach.md), with slides, that run offline.
 # :::
 # ::::
 #

@@ -139,7 +139,7 @@ def full_size_gains():
     if len(logged):
         parts.insert(
             0,
-            "the median of [the authors' logs](paper_settings.ipynb) rises on "
+            "the median of [the authors' logs](paper_settings.ipynb#authors-logs) rises on "
             f"{(logged > 0).sum()} of the {len(logged)} datasets that we can tell apart, with a mean "
             f"change of {fixed(logged.mean(), sign=True)} points",
         )
@@ -280,7 +280,7 @@ say("\n".join(lines))
 # poor guide to each single dataset, as in (c) and (h). And however many seeds we add, it cannot say how
 # a close contest ends at full size, as in (a3), (b), (e), (f) and (i).
 
-# %% [markdown] tags=["no-slide"]
+# %% [markdown]
 # ## Context-aware clustering, claim by claim
 #
 # We judge the method as published: the paper's columns and steps, on today's scikit-learn. Where the
