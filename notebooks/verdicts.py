@@ -102,7 +102,7 @@ forest(second, second_variant, "Context-aware clustering", SCALES["paper"])
 # %% [markdown]
 # A ring marks the published lead for MIST, and the lead of [our variant](../book/tables.md) for
 # context-aware clustering. A dotted bar has too few seeds for an interval, so it decides nothing. The
-# axis is stretched near zero.
+# axis is stretched near zero, so that small leads can be read.
 
 # %% tags=["remove-input"]
 if profile != "paper":
@@ -118,8 +118,9 @@ if NOT_RUN in set(second.verdict):
 # %% [markdown] tags=["no-slide"]
 # ## MIST, claim by claim
 #
-# A *case* is a dataset with one score. The score is ACC, the percentage of texts in the right cluster.
-# Claims (a) and (i) count NMI too, as the paper does. λ is the weight of
+# A *case* is one dataset under one score, such as Tweet's ACC, the percentage of texts in the right
+# cluster. Claims (a) and (i) count NMI too, as the paper does, and the others ACC alone.
+# λ is the weight of
 # [the token-level term](lambda_ablation.ipynb). Claims (b1) and (h) use the five datasets of longer
 # texts, where the paper's rule sets λ above 0. Claims (e), (f) and (i) use four datasets.
 
@@ -348,21 +349,24 @@ show_table(pd.DataFrame(votes), "How many clusters Flags has, by seed.", "four-c
 # ## The rule
 #
 # One rule serves both papers. We run each method with the same seeds, take the difference for each seed,
-# and put Student's 95% interval around the mean difference. It covers the luck of the seeds on these
+# and put [Student's 95% interval](scores_by_hand.ipynb#is-the-gap-real) around the mean difference.
+# It covers the luck of the seeds on these
 # datasets, and says nothing of other data.
 #
-# Where the paper says *most* or *every*, we test the lead that so many cases reach. Where it names no
-# number of cases, we test the mean. Against several rivals, the lead is that over the best. An interval
-# is corrected for the comparisons within its row (a partial conjunction test, with Simes' correction),
-# and not for the number of rows.
+# For a claim about *most* of 16 cases, we rank the 16 leads and test the ninth: if it is above zero,
+# most are. For a claim about *every* case, we test the least lead, and otherwise the mean. Against
+# several rivals, the lead is that over the best.
+#
+# An interval is corrected for the comparisons within its row, but not for the number of rows. The method
+# is a partial conjunction test, with Simes' correction.
 #
 # Three claims are no contest of scores, and have their own tests:
 #
 # - **(j)** pairs the runs by dataset, seed, processor and precision. It is supported if every pair is
 #   within a factor of 1.5 in training time, and not seen if none is. Our runs shared their machines with
 #   other work, so their clocks allow nothing finer.
-# - **(6)** is supported if our mean error is surely within a quarter of the published one at every size,
-#   and not seen if it is surely outside at some size.
+# - **(6)** is supported if our error's whole interval is within 25% of the published error at every
+#   size of the map, and not seen if it is wholly outside at some size.
 # - **(7)** is supported if k = 4 is surely chosen with more than half of all seeds, and not seen if with
 #   fewer, by an exact binomial interval.
 #
@@ -402,8 +406,9 @@ caption = "Percent of 200 simulations. The lead is three standard deviations of 
 show_table(100 * pd.DataFrame(rates).T, caption, "rates", digits=0)
 
 # %% [markdown]
-# The rule seldom invents a verdict. But it misses many real leads with three seeds, and against 18
-# rivals even with five. So *inconclusive* is no evidence against a claim.
+# The rule seldom invents a verdict. But it misses many real leads with three seeds. Claim (i) must
+# beat 18 forms of SCCL at once, so there even five seeds miss most. *Inconclusive* is therefore no
+# evidence against a claim.
 #
 # **We chose this rule after we had seen the results**, and likewise our variant's t-SNE settings. The
 # rule that we fixed before the runs called a gap a win if it exceeded the larger of two standard
