@@ -61,8 +61,9 @@ def table_2(records):
         row = rows[title_of(name)] = {}
         for place, (heading, count) in enumerate(ours.items()):
             row[heading, "ours"] = count
-            row[heading, "published"] = SIZES[name][place] if name in SIZES else None
-    return pd.DataFrame.from_dict(rows, orient="index").dropna(axis=1, how="all")
+            if records.keys() & SIZES.keys():
+                row[heading, "published"] = SIZES[name][place] if name in SIZES else "–"
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 pairs = {name_of(name): facts.facts_job(name).get(rerun=rerun) for name in expand(dataset)}

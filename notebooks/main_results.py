@@ -90,7 +90,7 @@ if len(runs):
     show_figure(
         plots.dots(results, "acc", by="method"),
         f"A dot for each seed and a bar at their mean. Each panel has its own scale.{results.note}",
-        "For each dataset, the ACC of each method over the seeds, beside the published ACC.",
+        "For each dataset, the ACC of each method over the seeds, beside any published ACC.",
     )
 
 # %% [markdown]

@@ -39,10 +39,7 @@ def run(args: argparse.Namespace) -> None:
 
     table = all_results()
     if table.empty and not args.csv:
-        print(
-            f"There are no records in {results_dir()}. `mist sweep` makes them. For the book's, "
-            "set MIST_RESULTS to the folder results of the project's repository."
-        )
+        print(f"There are no records in {results_dir()}. `mist sweep` makes them.")
         return
     table = _filtered(table, args)
     if args.latex:

@@ -29,7 +29,7 @@ def parse_settings(settings: Mapping[str, Any] | str | None) -> dict[str, Any]:
             f"settings must map names to values, and {settings!r} does not. Write "
             """-y "settings: {steps: 200}" or -p settings '{"steps": 200}'."""
         )
-    parsed = {}
+    parsed: dict[str, Any] = {}
     for name, value in given.items():
         check_choice("setting", name, CHANGEABLE)
         is_number = isinstance(value, str) and re.fullmatch(r"\d+\.?\d*[eE][-+]?\d+", value)
@@ -49,7 +49,7 @@ def check_parameters(namespace: dict[str, Any], *names: str, plans: Sequence[str
             for statement in ast.parse(cell).body:
                 if isinstance(statement, ast.Assign):
                     check_choice("parameter", ast.unparse(statement.targets[0]), names)
-    given = {name: namespace.get(name) for name in names}
+    given: dict[str, Any] = {name: namespace.get(name) for name in names}
     if not isinstance(given.get("rerun", False), bool):
         raise InputError(f"rerun must be True or False, not {given['rerun']!r}.")
     if "profile" in given:

@@ -152,12 +152,14 @@ def _show_changes(results: Results) -> None:
         say("**Your settings change none of these runs.**")
         return
     listed = ", ".join(f"`{name} = {value}`" for name, value in results.settings.items())
-    say(f"**Changed settings:** {listed}. They apply to {', '.join(results.changed)}.")
+    reached = "every run" if results.changed == results.variants else ", ".join(results.changed)
+    say(f"**Changed settings:** {listed}. They apply to {reached}.")
     keys, rows = ["variant", "method", "dataset"], {}
     changed = dict(list(results.table.groupby(keys)))
     for (variant, method, dataset), book in results.book.groupby(keys, sort=False):
         if (ours := changed.get((variant, method, dataset))) is not None:
-            rows[variant, METHODS.get(method, method), title_of(dataset)] = {
+            name = ", ".join(dict.fromkeys([variant, METHODS.get(method, method)]))
+            rows[name, title_of(dataset)] = {
                 "changed": with_spread(ours.acc),
                 "book": with_spread(book.acc),
                 "difference": str(effect(ours.set_index("seed").acc, book.set_index("seed").acc)),

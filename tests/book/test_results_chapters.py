@@ -7,7 +7,6 @@ from chapters import run
 from mist.experiments import records
 
 TRAINING = [
-    "main_results",
     "lambda_ablation",
     "eta_sweep",
     "augmenter_grid",
