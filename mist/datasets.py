@@ -94,7 +94,7 @@ def add_noise(texts: list[str], share: float) -> list[str]:
 
 
 def has_authors_copies(name: str, augmenter: str) -> bool:
-    """Whether the MIST authors published augmented texts of this dataset by this augmenter."""
+    """Whether we can fetch the MIST authors' augmented texts of this dataset and augmenter."""
     return f"augmented/{name}.{augmenter}.csv" in sources()
 
 

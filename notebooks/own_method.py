@@ -17,7 +17,7 @@
 # papermill notebooks/own_method.ipynb out.ipynb -p dataset tweet -p settings '{}'
 # ```
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "live"]
 dataset = "sample"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
 seeds = 3  # how many

@@ -1,11 +1,22 @@
-from pathlib import Path
+import runpy
+
+from chapters import ROOT
 
 from mist.experiments.published import published
 from mist.experiments.results import collect
 from mist.experiments.texts import recipes
+from mist.figures import page
 from mist.figures.beyond import mean_of
 
-README = (Path(__file__).parents[2] / "README.md").read_text("utf-8").replace("**", "")
+README = " ".join((ROOT / "README.md").read_text("utf-8").replace("**", "").split())
+
+
+def test_the_readme_says_what_the_front_page_computes(committed, monkeypatch):
+    said = []
+    monkeypatch.setattr(page, "say", said.append)
+    runpy.run_path(str(ROOT / "notebooks/index.py"))
+    assert said[0].count("\n- ") == 4
+    assert " ".join(said[0].replace("**", "").split()) in README
 
 
 def test_the_readmes_figures_are_the_records(committed):
@@ -18,5 +29,6 @@ def test_the_readmes_figures_are_the_records(committed):
     for method in ("sccl-multi", "mist"):
         acc, nmi = main[main.method == method][["acc", "nmi"]].mean()
         assert f"laptop profile, five seeds | {acc:.1f} | {nmi:.1f} |" in README
-    tweet = main[main.dataset == "tweet"].groupby("method").acc.mean()
-    assert f"from {tweet['kmeans']:.1f}\nuntrained to {tweet['mist']:.1f}" in README
+    means = main.groupby(["method", "dataset"]).acc.mean()
+    worse = means["mist"].index[means["mist"] < means["kmeans"]]
+    assert set(worse) == {"searchsnippets", "biomedical"}  # as its limits say
