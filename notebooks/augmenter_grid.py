@@ -68,8 +68,8 @@ else:
 #
 # ## Table 4
 #
-# The book runs this table on **four of the eight** datasets. For those four the authors published
-# their augmented texts, and we use them. If you name another dataset, our augmenter makes its copies.
+# The book runs this table on **four of the eight** datasets. For those four we have the authors'
+# own augmented texts, and use them. If you name another dataset, our augmenter makes its copies.
 # Some published cells for Tweet and GoogleNews-T are missing, since they were illegible in our copy
 # of the paper.
 
@@ -110,7 +110,7 @@ if len(runs):
 #
 # Contrastive methods usually compare two augmented copies of a text. MIST compares the original with
 # one copy. Appendix A.3 says that this is better, but gives no numbers. In our runs with two copies,
-# the clustering term reads the first of them.
+# the clustering term is computed on the first copy.
 
 # %%
 views = runs_of("views")
@@ -120,7 +120,7 @@ show_table(scores.score_table(views), f"ACC in percent.{views.note}", "views")
 # %% [markdown]
 # ## Is our augmenter as good as the authors'?
 #
-# On the four datasets without the authors' texts, every table in this book uses our own BERT 20%. The
+# Where we lack the authors' texts, every table in this book uses our own BERT 20%. The
 # authors used the library nlpaug. Ours follows the same rule, but fills all of a text's gaps in one
 # pass, which is [several times as fast](training_cost.ipynb). On Tweet we can compare the two.
 
@@ -132,7 +132,7 @@ if comparable:
     caption = f"ACC in percent. The column MIST uses the authors' texts.{ours.note}"
     show_table(scores.score_table(ours), caption, "ours")
 else:
-    say("The authors published no augmented texts of this data, so there is nothing to compare.")
+    say("We have no augmented texts of this data by the authors, so there is nothing to compare.")
 
 # %% [markdown]
 # ## The answer

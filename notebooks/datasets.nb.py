@@ -10,7 +10,7 @@
 # # What is in the eight benchmarks?
 #
 # This page counts the paper's Table 2 again from the files, and adds what that table leaves out. It
-# reads the records of our counts. To [count again](../book/rerun.md) downloads 11 MB and takes under
+# reads the records of our counts. [Counting again](../book/rerun.md) downloads 11 MB and takes under
 # a minute.
 
 # %% tags=["parameters"]

@@ -48,7 +48,9 @@ dataset = with_columns(dataset, text_column, label_column)
 #
 # ## Table 3
 #
-# A score without a ± rests on one seed.
+# A score without a ± rests on one seed. The column η = 2 holds the first seeds of MIST in
+# [Table 1](main_results.ipynb#table1-acc), which has more of them. So its mean and its spread can
+# differ a little from that table's.
 
 # %%
 results = collect("eta", dataset, profile, seeds, first_seed, device, rerun, settings=settings)

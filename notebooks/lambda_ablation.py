@@ -55,7 +55,9 @@ dataset = with_columns(dataset, text_column, label_column)
 #
 # ## Figures 2 and 4
 #
-# The paper draws bars and prints no numbers, so there is no published column here.
+# The paper draws bars and prints no numbers, so there is no published column here. The column MIST
+# holds the first seeds of [Table 1](main_results.ipynb#table1-acc), which has more of them. So its
+# mean and its spread can differ a little from that table's.
 
 # %%
 results = collect("lambda", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
@@ -78,7 +80,7 @@ for number, metric in ((2, "acc"), (4, "nmi")):
 #
 # MIST works out λ for each batch, from the mean length of its texts. Where λ is always 0, MIST *is*
 # MIST-seq, so that dataset cannot test the rule for λ. If the two still differ there, the cause is
-# rounding. It varies with the machine, and over hundreds of steps it acts like another seed.
+# rounding. Processors round differently, and over hundreds of steps that acts like another seed.
 
 # %%
 adaptive = runs[runs.variant == "MIST"]
@@ -114,10 +116,10 @@ if len(noisy.table):
 # %% [markdown]
 # Are those gains more than the luck of the seeds? We give each a 95% interval, widened because we
 # read four shares of noise together. A variant is *ahead* or *behind* only if its interval leaves
-# out zero. With few seeds the intervals are wide, so even a large gap may stay *undecided*.
+# out zero. With few seeds the intervals are wide, so even a large gap may stay *inconclusive*.
 
 # %%
-readings = {SUPPORTED: "ahead", NOT_SEEN: "behind", INCONCLUSIVE: "undecided"}
+readings = {SUPPORTED: "ahead", NOT_SEEN: "behind", INCONCLUSIVE: "inconclusive"}
 rivals = {"MIST-tok": "MIST-seq", "MIST-equal": "MIST-seq", "MIST-seq": "Untrained"}
 if not noisy.missing:
     acc = plots.noise_table(noisy).groupby(["variant", "noise", "seed"]).acc.mean()

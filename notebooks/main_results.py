@@ -47,7 +47,6 @@ from mist.experiments.rounding import fixed
 from mist.experiments.significance import aso
 from mist.experiments.texts import facts, recipes
 from mist.figures import plots, scores
-from mist.figures.findings import TARGET
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, METHODS, PUBLISHED, canvas
 
@@ -63,7 +62,8 @@ dataset = with_columns(dataset, text_column, label_column)
 # - **SCCL-Multi** is the same training, followed by k-means.
 # - **MIST** trains with [its own objectives](objectives.ipynb), followed by k-means.
 #
-# Every score is taken at the last step. We never use the labels to pick a run's best step or seed.
+# The scores are [ACC and NMI](scores_by_hand.ipynb), and higher is better. Each is taken at the last
+# step. We never use the labels to pick a run's best step or seed.
 #
 # The `laptop` profile trains one layer of a model a fifth the size of the paper's. So it tests the
 # paper's ideas, but it is not the paper's experiment. Its encoder was pretrained on StackExchange
@@ -98,7 +98,8 @@ if len(runs):
 #
 # We [chose the laptop profile's settings](training_cost.ipynb) by trials on AgNews, StackOverflow,
 # Tweet, GoogleNews-T and GoogleNews-S. The other three datasets are a fairer test, but not a perfect
-# one. We had seen a run or two on each, and GoogleNews-TS holds the same stories as two of the five.
+# one. We had seen a run or two on each before we fixed the settings, and GoogleNews-TS holds the same
+# stories as two of the five.
 
 # %%
 if len(benchmarks) == len(BENCHMARKS):
@@ -122,10 +123,10 @@ else:
 # %% [markdown]
 # ## Is the difference significant?
 #
-# The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test, at
-# a level of 0.05. The test gives a number, ε. It is 0 if all of MIST's scores are higher than the
-# rival's, and 1 if all are lower. Under 0.5 counts as significant. We run the paper's test here so
-# that the stars can be compared.
+# The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test. The
+# test gives a number, ε, with 95% confidence. It is 0 if all of MIST's scores are higher than the
+# rival's, and 1 if all are lower. A star needs an ε under 0.5 against both rivals. We run the paper's
+# test here so that the stars can be compared.
 
 # %%
 rivals = ["sccl", "sccl-multi"]
@@ -251,12 +252,13 @@ if profile == "laptop" and not results.changed and len(mist_runs) and benchmarks
     both = replace(results, table=pd.concat([mist_runs, plain]))
     scores.say_change(both, "MIST", "k-means on vectors of length one")
 
+    target = 75  # for the laptop profile, set before any run
     overall = scores.means_by_seed(mist_runs, list(BENCHMARKS), "acc")
     if len(overall):
         say(
             f"Over all eight datasets, MIST's mean ACC is **{scores.with_spread(overall)}** (seeds: "
-            f"{len(overall)}). That {'meets' if overall.mean() >= TARGET else 'misses'} the target "
-            f"of {TARGET:.0f} that we set for the laptop profile. The published mean, with the "
+            f"{len(overall)}). That {'meets' if overall.mean() >= target else 'misses'} the target "
+            f"of {target} that we set for the laptop profile. The published mean, with the "
             f"larger model, is {fixed(published(1).MIST.mean())}."
         )
 

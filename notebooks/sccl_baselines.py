@@ -49,8 +49,8 @@ dataset = with_columns(dataset, text_column, label_column)
 #
 # Under the `laptop` profile, SCCL has MIST's encoder and number of steps. Under `paper`, it has the
 # encoder, batch size and learning rates of its own paper, as in the published table. The book runs
-# **four of the eight** datasets, those with the authors' augmented texts. Where a published cell is
-# missing, it was illegible in our copy of the paper.
+# **four of the eight** datasets, those for which we have the authors' augmented texts. Where a
+# published cell is missing, it was illegible in our copy of the paper.
 #
 # ## Table 5
 

@@ -35,9 +35,8 @@ def latex_tables(summary: pd.DataFrame) -> str:
         seeds = " to ".join(map(str, sorted({rows.seeds.min(), rows.seeds.max()})))
         for metric in ("acc", "nmi"):
             cells = list(map(_cell, rows[metric], rows[f"{metric}_std"]))
-            wide = rows.assign(Method=labels, cell=cells).pivot(
-                index="Method", columns="dataset", values="cell"
-            )
+            scores = pd.Series(cells, [labels, list(rows.dataset)])
+            wide = scores.unstack().rename_axis(f"{metric.upper()} (%)")
             tables.append(
                 f"% {metric.upper()} in percent, profile {profile}: the mean and the standard "
                 f"deviation over seeds ({seeds}). Needs \\usepackage{{booktabs}}.\n"

@@ -1,13 +1,11 @@
-"""Summaries of the test with noise, and the target that two chapters quote."""
+"""Summaries of the test with noise."""
 
 import pandas as pd
 
 from mist.experiments.results import Results
-from mist.figures.page import say, show_table
+from mist.figures.page import say
 from mist.figures.plots import noise_table
 from mist.figures.scores import with_spread
-
-TARGET = 75.0  # MIST's mean ACC under the laptop profile, as set before any run
 
 
 def noise_gains(results: Results) -> pd.DataFrame:
@@ -38,12 +36,3 @@ def say_noise(results: Results) -> None:
             if found.any()
         ]
         say(f"By the share of noise, **{variant}** against **{rival}**: {'; '.join(parts)}.")
-
-
-def say_verdicts(verdicts: pd.DataFrame, name: str) -> None:
-    """The verdicts at a glance, then what each rests on."""
-    show_table(verdicts[["claim", "verdict"]], "The verdicts.", name)
-    titles = {"paper": "The paper", "rule": "Our test", "measured": "We measure"}
-    for key, row in verdicts.iterrows():
-        details = "".join(f"\n- {title}: {row[c]}" for c, title in titles.items() if c in row)
-        say(f"**{key} {row.claim.rstrip('.')}: {row.verdict}.**\n{details}")

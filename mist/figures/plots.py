@@ -14,7 +14,6 @@ from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, published
 from mist.experiments.results import Results
 from mist.figures.theme import COLOURS, METHODS, PALETTE, PUBLISHED, VARIANTS, canvas
-from mist.methods import ROWS
 
 _SPARE = (PALETTE[5], "#332288")  # for variants that have no colour of their own
 
@@ -69,33 +68,6 @@ def band(ax: Any, table: pd.DataFrame, x: str, y: str, colour: str) -> None:
         values = table[[x, y]].astype(float)
         sns.lineplot(values, x=x, y=y, errorbar=("pi", 100), color=colour, marker="o", ms=4, ax=ax)
     ax.set(xlabel="", ylabel="")
-
-
-def curve_table(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each scored step of each run."""
-    rows = [
-        {"dataset": run.dataset, "method": run.method, "step": point["step"]}
-        | point[ROWS[run.method].way]
-        for run in table.itertuples()
-        for point in run.record["curve"]
-    ]
-    return pd.DataFrame(rows, columns=["dataset", "method", "step", "acc", "nmi"])
-
-
-def curves(results: Results) -> Figure:
-    """ACC against the step, for each trained method on each dataset."""
-    table = curve_table(results.table)
-    datasets = [d for d in results.datasets if d in set(table.dataset)]
-    figure, axes = panels(len(datasets), sharex=True)
-    methods = ("sccl", "sccl-multi", "mist")
-    for ax, dataset in zip(axes, datasets, strict=True):
-        for method in methods:
-            rows = table[(table.dataset == dataset) & (table.method == method)]
-            band(ax, rows, "step", "acc", COLOURS[method])
-        ax.set(title=title_of(dataset), xlabel="step")
-    figure.supylabel("ACC (%)", fontsize="medium")
-    legend(figure, {METHODS[method]: COLOURS[method] for method in methods})
-    return figure
 
 
 def noise_table(results: Results) -> pd.DataFrame:
