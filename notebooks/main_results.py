@@ -246,6 +246,14 @@ for rival in results.methods:
     if rival != "mist" and "mist" in results.methods:
         scores.say_change(results, "mist", rival, by="method")
 
+acc = runs.groupby(["dataset", "method"]).acc.mean().unstack()
+leads = acc.reindex(columns=["mist", "sccl-multi"]).dropna()
+if len(leads) > 2:
+    largest = (leads["mist"] - leads["sccl-multi"]).idxmax()
+    say(f"One dataset can carry a mean. Here is SCCL-Multi again, without {title_of(largest)}:")
+    rest = replace(results, table=runs[runs.dataset != largest])
+    scores.say_change(rest, "mist", "sccl-multi", by="method")
+
 if profile == "laptop" and not results.changed and len(mist_runs) and benchmarks:
     plain = recipes.collect(benchmarks, train=False).table
     plain = plain[plain.variant == "k-means"].assign(variant="k-means on vectors of length one")
