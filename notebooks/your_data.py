@@ -26,7 +26,7 @@
 # into the file list beside this notebook, and give its name. The same work from a terminal is
 # [`mist cluster`](../book/files.md). Your texts stay on the machine that runs the notebook.
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "live"]
 path = ""  # "" is the bundled sample
 text_column = ""  # "" finds it
 label_column = ""  # known classes, if you have any: they only score the result
@@ -51,11 +51,15 @@ check_parameters(
     *("k", "method", "profile", "model", "seed", "device", "output", "report"),
 )
 
+import numpy as np
 import pandas as pd
+import seaborn as sns
 
 from mist import files
-from mist.figures.clusters import cluster_map, cluster_table, notes
+from mist.figures.clusters import cluster_table, notes
 from mist.figures.page import say, show_figure, show_table
+from mist.figures.theme import PALETTE, canvas
+from mist.files.projection import project, spread_sample
 from mist.runtime.storage import BUNDLED
 
 # %% [markdown]
@@ -109,9 +113,24 @@ show_table(cluster_table(estimator.clusters_), "The clusters, largest first.")
 # text is the one nearest to the cluster's centre. If the two do not suggest one name, the cluster
 # probably mixes topics, and a larger `k` may part them.
 
-# %% tags=["hide-input"]
+# %%
+rows = np.flatnonzero(estimator.labels_ >= 0)
+rows = rows[spread_sample(estimator.labels_[rows], 5000)]
+points = pd.DataFrame(
+    project(estimator.embedding_[rows], estimator.labels_[rows]), columns=["x", "y"]
+)
+points["cluster"] = estimator.labels_[rows]
+
+figure, axes = canvas(height=5)
+for cluster, own in points.groupby("cluster"):
+    turn, place = divmod(cluster, len(PALETTE))  # When the colours run out, the shape changes.
+    colour, shape = PALETTE[place], "o^sDvP"[turn % 6]
+    sns.scatterplot(own, x="x", y="y", color=colour, marker=shape, s=22, linewidth=0, ax=axes)
+    box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour, "lw": 1.5}
+    axes.text(*own[["x", "y"]].median(), cluster, ha="center", va="center", weight="bold", bbox=box)
+axes.set(xlabel="t-SNE axis 1", ylabel="t-SNE axis 2", xticks=[], yticks=[])
 show_figure(
-    cluster_map(estimator.embedding_, estimator.labels_),
+    figure,
     "Each mark is a text; colour and shape give its cluster. Close marks are similar; long "
     "distances mean little. A large file is shown by a random sample.",
     alt=f"A scatter plot of the texts in {estimator.n_clusters_} numbered, coloured clusters.",
