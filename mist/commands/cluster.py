@@ -41,6 +41,11 @@ def add_parser(subparsers: Any) -> None:
         default="laptop",
         help=f"how {trained} train (default: laptop)",
     )
+    group.add_argument(
+        "--drop-boilerplate",
+        action="store_true",
+        help="ignore long passages that many texts repeat, such as a mail banner",
+    )
     group.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
     group.add_argument("--save", metavar="DIR", help="keep the model, for `mist predict`")
     parser.set_defaults(run=run)
@@ -56,17 +61,29 @@ def run(args: argparse.Namespace) -> None:
             f"Method {args.method} trains its encoder, so it cannot take --vectors. "
             "Leave out one of the two."
         )
+    if args.vectors is not None and args.drop_boilerplate:
+        raise InputError(
+            "--drop-boilerplate cannot change your --vectors. Leave out one of the two."
+        )
     if args.save:
         from mist.saving import check_folder
 
         check_folder(args.save)
     data, vectors = file_options.read(args)
     estimator = files.make_estimator(
-        data, args.k, args.method, args.model, args.seed, args.device, args.profile
+        data,
+        args.k,
+        args.method,
+        args.model,
+        args.seed,
+        args.device,
+        args.profile,
+        args.drop_boilerplate,
     )
 
     note(f"Clustering {data.describe()}.")
     clusters = estimator.fit(data.texts, embeddings=vectors).labels_
+    details = estimator.details_ if args.details else None
     counts = None if args.by is None else files.count_by(data, args.by, clusters)
 
     @cache
@@ -75,21 +92,20 @@ def run(args: argparse.Namespace) -> None:
 
     def write_report() -> None:
         found = clusters, estimator.embedding_, estimator.clusters_
-        page = files.render_report(data, *found, scores(), counts=counts)
+        more = estimator.details_, estimator.levels_, counts
+        page = files.render_report(data.without(estimator.boilerplate_), *found, scores(), *more)
         files.write_report(page, args.report)
 
     file_options.write_all(
         {
-            args.output: lambda: files.write_clusters(data, clusters, args.output),
+            args.output: lambda: files.write_clusters(data, clusters, args.output, details),
             args.save: lambda: estimator.save(args.save),
             args.report: write_report,
         }
     )
 
-    show(args, "cluster     size  keywords")
     summary = estimator.clusters_.sort_values("size", ascending=False, kind="stable")
-    for cluster, row in summary[:MOST_LISTED].iterrows():
-        show(args, f"{cluster:>7}  {row['size']:>7,}  {', '.join(row['keywords'][:6])}")
+    file_options.show_clusters(args, summary[:MOST_LISTED])
     if len(summary) > MOST_LISTED:
         show(args, f"... and {len(summary) - MOST_LISTED:,} more. --report lists them all.")
     if counts is not None:

@@ -47,6 +47,11 @@ def add_file_options(parser: argparse.ArgumentParser, texts: bool = True) -> Non
         return
     reading.add_argument("--text-column", metavar="C", help="the column that holds the texts")
     writing.add_argument(
+        "--details",
+        action="store_true",
+        help="also write cluster_name, confidence and group; `predict` adds novel: 1 if no cluster fits",
+    )
+    writing.add_argument(
         "--by", metavar="C", help="count each cluster by this column, or by month if it holds dates"
     )
     parser.add_argument(
@@ -88,7 +93,8 @@ def write_all(writers: Mapping[str | None, Callable[[], object]]) -> None:
             failures.append(str(error))
         except Exception as error:  # A full disk, or no memory, looks different in each library.
             failures.append(f"{path} was not written: {str(error) or type(error).__name__}.")
-    note_written(*written)
+    if files := [path for path in written if path != "-"]:
+        note(f"Wrote {', '.join(files)}.")
     if failures:
         raise InputError(" ".join(failures))
     if closed:
@@ -106,6 +112,16 @@ def show(args: argparse.Namespace, text: str) -> None:
     print(text.encode(encoding, "replace").decode(encoding), file=stream)
 
 
+def show_clusters(args: argparse.Namespace, summary: "pd.DataFrame") -> None:
+    """A line for each row of `clusters_`, with the keywords that its name does not hold."""
+    show(args, "cluster     size  name (other keywords)")
+    for cluster, row in summary.iterrows():
+        name = row.get("name", "")  # A model from the first release has none.
+        others = [word for word in row["keywords"] if word not in name.lower()][:4]
+        words = f" ({', '.join(others)})" if others else ""
+        show(args, f"{cluster:>7}  {row['size']:>7,}  {name}{words}")
+
+
 def show_scores(args: argparse.Namespace, scores: "pd.DataFrame") -> None:
     width = max(map(len, scores.index))
     for method, row in scores.iterrows():
@@ -120,8 +136,3 @@ def show_counts(args: argparse.Namespace, counts: "pd.DataFrame") -> None:
     show(args, shown.to_string(index=False, max_cols=_MOST_COLUMNS + 1))
     if len(counts) > MOST_LISTED or counts.shape[1] > _MOST_COLUMNS:
         show(args, "--report has the whole table.")
-
-
-def note_written(*paths: str | None) -> None:
-    if written := [path for path in paths if path and path != "-"]:
-        note(f"Wrote {', '.join(written)}.")

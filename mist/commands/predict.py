@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from mist.commands import file_options
+from mist.commands import file_options, table
 from mist.errors import InputError
 
 
@@ -20,6 +20,7 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument(
         "--model", metavar="NAME", help="the saved model's encoder, if its folder has moved"
     )
+    table.add_decimal(parser)
     parser.set_defaults(run=run)
 
 
@@ -33,6 +34,8 @@ def run(args: argparse.Namespace) -> None:
         )
     also_read = {"encoder": args.model, "vectors": args.vectors}
     files.check_destinations(args.file, args.output, args.report, also_read=also_read)
+    if (Path(args.folder).expanduser() / "table.safetensors").exists():
+        return table.predict(args)
     data, vectors = file_options.read(args)
     estimator = saving.load(args.folder, device=args.device, model=args.model)
     # Only now is it known which encoder the saved model names.
@@ -40,17 +43,26 @@ def run(args: argparse.Namespace) -> None:
     files.check_destinations(args.file, args.output, args.report, also_read=encoder)
 
     file_options.note(f"Assigning {data.describe()}.")
-    clusters = estimator.predict(data.texts, embeddings=vectors)
+    # A model from the first release has no names or details, and its report goes without.
+    if args.details or (args.report and "name" in estimator.clusters_):
+        details = estimator.predict_details(data.texts, embeddings=vectors)
+        clusters = details.pop("cluster").to_numpy()
+        file_options.note(f"No cluster fits {details['novel'].sum():,} of them.")
+    else:
+        details, clusters = None, estimator.predict(data.texts, embeddings=vectors)
+    written = details if args.details else None
     scores = files.score(data, {"saved model": clusters}) if data.labels else None
     counts = None if args.by is None else files.count_by(data, args.by, clusters)
 
     def write_report() -> None:
         found = clusters, estimator.transform(data.texts, embeddings=vectors), estimator.clusters_
-        files.write_report(files.render_report(data, *found, scores, counts=counts), args.report)
+        read = data.without(estimator.boilerplate_)
+        page = files.render_report(read, *found, scores, details, counts=counts)
+        files.write_report(page, args.report)
 
     file_options.write_all(
         {
-            args.output: lambda: files.write_clusters(data, clusters, args.output),
+            args.output: lambda: files.write_clusters(data, clusters, args.output, written),
             args.report: write_report,
         }
     )

@@ -27,4 +27,6 @@ def cluster_table(summary: pd.DataFrame) -> pd.DataFrame:
         "keywords": [", ".join(words[:5]) for words in summary["keywords"]],
         "most typical text": [texts[0][:200] if texts else "" for texts in summary["examples"]],
     }
+    if "name" in summary:
+        columns = {"name": summary["name"]} | columns
     return pd.DataFrame(columns).sort_values("size", ascending=False, kind="stable")

@@ -24,6 +24,7 @@ def make_estimator(
     seed: int = 0,
     device: str = "auto",
     profile: str = "laptop",
+    drop_boilerplate: bool = False,
 ) -> Any:
     """An unfitted estimator. What is wrong with the request is refused before torch is imported."""
     check_choice("method", method, METHODS)
@@ -44,7 +45,7 @@ def make_estimator(
         warnings.warn(f"The profile is for training. Method {method} ignores it.", stacklevel=2)
     from mist.estimators import estimator_for
 
-    return estimator_for(method, **options)
+    return estimator_for(method, **options, drop_boilerplate=drop_boilerplate)
 
 
 def score(data: TextFile, clusterings: Mapping[str, "np.ndarray"]) -> "pd.DataFrame":

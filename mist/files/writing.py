@@ -59,7 +59,8 @@ def write_clusters(
     check_fits(data, output)
     added: Columns = {"cluster": [int(cluster) for cluster in clusters]}
     if details is not None:
-        added |= details.astype(object).where(details.notna(), None).to_dict("list")
+        fractions = dict.fromkeys(details.select_dtypes("floating"), float)
+        added |= details.astype(fractions).round(4).to_dict("list")
     rows = len(next(iter(data.columns.values())))
     for name, cells in added.items():
         if len(cells) != rows:

@@ -50,7 +50,7 @@ def test_cluster_save_and_predict(capsys):
     nmi = 100 * normalized_mutual_info_score(table.team[:6], table.cluster[:6])
     scores = [line for line in out.splitlines() if line.endswith(f"ACC  83.3  NMI {nmi:5.1f}")]
     assert [line.split()[0] for line in scores] == ["auto", "kmeans"]
-    assert f"{bins}        4  bin" in out
+    assert re.search(f"{bins}        4  .*bin", out)
     assert err.count("blank") == 1 and "leave out 1 text with no label" in err
     assert BUSES[0] in Path("r.html").read_text("utf-8")
 
@@ -86,7 +86,7 @@ def test_a_multilingual_model_groups_by_topic_and_not_by_language(capsys):
     assert main(["cluster", "mixed.txt", "-o", "out.xlsx", "-k", "2", "--model", model]) == 0
     assert pd.read_excel("out.xlsx").cluster.tolist() in ([0] * 4 + [1] * 4, [1] * 4 + [0] * 4)
     lines = capsys.readouterr().out.splitlines()[1:]
-    assert {line.split()[2] for line in lines} == {"rechnung,", "passwort,"}
+    assert sorted(("rechnung" in line, "passwort" in line) for line in lines) == [(0, 1), (1, 0)]
 
 
 @pytest.mark.parametrize(
@@ -120,6 +120,7 @@ def test_a_multilingual_model_groups_by_topic_and_not_by_language(capsys):
         ("cluster in.csv -o out.csv --vectors in.csv", "not a whole .npy"),
         ("cluster in.csv -o out.csv --vectors absent.npy", "absent.npy: No such file"),
         ("cluster in.csv -o out.csv --vectors v.npy --method mist", "cannot take --vectors"),
+        ("cluster in.csv -o out.csv --vectors v.npy --drop-boilerplate", "cannot change your"),
         ("predict in.csv full -o out.csv", "no folder in.csv"),
         ("predict full in.csv -o out.csv", "holds no saved model"),
     ],

@@ -99,6 +99,34 @@ def test_a_model_survives_any_output_and_a_move_of_its_encoder(tiny, capsys):
     assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()
 
 
+def test_a_model_of_the_first_release_still_gets_a_report(capsys):
+    stored = Path(__file__).parents[1] / "released" / "stored"
+    command = ["predict", str(stored / "EncoderKMeans"), "--model", str(stored / "encoder")]
+    assert main([*command, "in.csv", "-o", "out.csv", "--report", "r.html"]) == 0
+    assert main([*command, "in.csv", "-o", "out.csv", "--details"]) == 1
+    assert "earlier release" in capsys.readouterr().err
+
+
+def test_a_banner_is_left_out_of_old_and_new_rows_and_stays_in_the_output(tiny, capsys):
+    banner = "This message comes from outside the council, so take care with its links."
+    table = pd.read_csv("in.csv")
+    mailed = table.assign(text=[f"{banner} {t}" if i % 2 else t for i, t in enumerate(table.text)])
+    mailed.to_csv("mailed.csv", index=False)
+    table.assign(text=f"{banner} " + table.text).to_csv("all.csv", index=False)
+    options = f"-k 3 --method kmeans --model {tiny()}"
+    assert mist(f"cluster in.csv -o clean.csv {options}") == 0
+    assert mist(f"cluster mailed.csv -o out.csv {options}") == 0
+    assert "--drop-boilerplate" in capsys.readouterr().err
+    clean = pd.read_csv("clean.csv").cluster
+    assert not pd.read_csv("out.csv").cluster.equals(clean)
+
+    assert mist(f"cluster mailed.csv -o out.csv {options} --drop-boilerplate --save M") == 0
+    assert pd.read_csv("out.csv").equals(mailed.assign(cluster=clean))
+    assert mist("predict M all.csv -o out.csv --report r.html") == 0
+    assert pd.read_csv("out.csv").cluster.equals(clean)
+    assert banner not in Path("r.html").read_text("utf-8")
+
+
 ODD = st.sampled_from(
     [
         "",
@@ -130,7 +158,7 @@ LONG = st.builds(str.__mul__, st.sampled_from(["bus ", "x", "停"]), st.just(60_
 def test_odd_texts_end_in_a_result_or_a_refusal(tiny, capsys, texts, method, k):
     pd.DataFrame({"text": texts}).to_json("odd.jsonl", orient="records", lines=True)
     Path("out.jsonl").unlink(missing_ok=True)
-    options = f"--model {tiny()} --method {method} -k {k} --report r.html"
+    options = f"--model {tiny()} --method {method} -k {k} --details --report r.html"
     # Only an error that the user can cure becomes a status: any other is raised here.
     status = mist(f"cluster odd.jsonl -o out.jsonl {options}")
     assert "was not written" not in capsys.readouterr().err

@@ -5,6 +5,7 @@ import sys
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
@@ -190,15 +191,14 @@ def test_excel_cannot_take_the_output_for_sylk(tmp_path, name):
 @pytest.mark.parametrize("suffix", [".jsonl", ".xlsx", ".parquet"])
 def test_details_follow_the_cluster_and_displace_no_column(tmp_path, suffix):
     details = pd.DataFrame(
-        {"cluster_name": ["=a", ""], "confidence": [0.5, None], "group": [0, -1]}
+        {"cluster_name": ["=a", ""], "confidence": np.float32([0.1, 0]), "group": [0, -1]}
     )
     out = tmp_path / f"out{suffix}"
     with pytest.warns(UserWarning, match="kept as 'previous_group'"):
         write_clusters(table(tmp_path, text=["a", "b"], group=["x", "y"]), [3, -1], out, details)
     written = read_table(out).columns
     assert list(written) == ["text", "previous_group", "cluster", *details]
-    assert [cells[0] for cells in written.values()] == ["a", "x", 3, "=a", 0.5, 0]
-    assert written["confidence"][1] is None
+    assert [cells[0] for cells in written.values()] == ["a", "x", 3, "=a", 0.1, 0]
 
 
 def test_no_output_reaches_a_model_or_another_input(tmp_path, monkeypatch):

@@ -1,0 +1,68 @@
+"""`mist edit`: rename and merge the clusters of a saved model."""
+
+import argparse
+from typing import Any
+
+from mist.commands import file_options
+from mist.errors import InputError
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "edit",
+        help="list, rename and merge the clusters of a saved model",
+        description="List the clusters of a saved model, after any changes, which the model keeps. "
+        "Merges come first. A merged cluster has the number and name of the first in its list.",
+        epilog='example: mist edit topics --merge 4,7 --rename "4=Lost cards"',
+    )
+    parser.add_argument("folder", metavar="DIR", help="a folder written by `mist cluster --save`")
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    parser.add_argument("--rename", type=_name, metavar="N=NAME", help="name a cluster", **repeated)
+    parser.add_argument("--merge", type=_numbers, metavar="N,N", help="join clusters", **repeated)
+    parser.add_argument("--save", metavar="NEW", help="write the changed model here, and keep DIR")
+    parser.add_argument("--model", metavar="NAME", help="its encoder, if that folder has moved")
+    parser.set_defaults(run=run, output=None)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mist import saving
+
+    if args.save is not None:
+        saving.check_folder(args.save)
+    estimator = saving.load(args.folder, "cpu", model=args.model)
+    if not hasattr(estimator, "merge"):
+        raise InputError(f"{args.folder} is a table's model. Give one that `mist cluster` saved.")
+
+    def known(clusters: list[int]) -> list[int]:
+        if missing := [n for n in clusters if n not in estimator.clusters_.index]:
+            raise InputError(
+                f"There is no cluster {missing[0]}, or it has been merged into another. "
+                f"`mist edit {args.folder}` lists them. Nothing was changed."
+            )
+        return clusters
+
+    for clusters in args.merge:
+        estimator.merge(known(clusters))
+    if args.rename:
+        known([cluster for cluster, _ in args.rename])
+        estimator.rename(dict(args.rename))
+    if args.merge or args.rename or args.save:
+        folder = args.save or args.folder
+        file_options.write_all({folder: lambda: estimator.save(folder)})
+    file_options.show_clusters(args, estimator.clusters_)
+
+
+def _name(value: str) -> tuple[int, str]:
+    number, _, name = value.partition("=")
+    if not number.strip().isdecimal() or not name.strip():
+        raise argparse.ArgumentTypeError(
+            f'give a cluster and its name, as in "3=Fees", not {value!r}'
+        )
+    return int(number), name.strip()
+
+
+def _numbers(value: str) -> list[int]:
+    parts = value.split(",")
+    if not all(part.strip().isdecimal() for part in parts) or len(set(map(int, parts))) < 2:
+        raise argparse.ArgumentTypeError(f"give two clusters or more, as in 4,7, not {value!r}")
+    return list(map(int, parts))
