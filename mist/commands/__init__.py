@@ -4,6 +4,17 @@ A module has `add_parser(subparsers)`, which sets `run`: a function of the parse
 returns an exit status or None. It imports what is heavy inside `run`, so that `--help` is instant.
 """
 
-from mist.commands import benchmark, book, check, cluster, fetch, predict, results, sweep, table
+from mist.commands import (
+    benchmark,
+    book,
+    check,
+    cluster,
+    edit,
+    fetch,
+    predict,
+    results,
+    sweep,
+    table,
+)
 
-COMMANDS = (cluster, table, predict, fetch, book, sweep, results, benchmark, check)
+COMMANDS = (cluster, table, predict, edit, fetch, book, sweep, results, benchmark, check)

@@ -99,6 +99,40 @@ def test_a_model_survives_any_output_and_a_move_of_its_encoder(tiny, capsys):
     assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()
 
 
+def test_details_and_edits_that_the_model_keeps(capsys):
+    assert mist("cluster in.csv -o out.csv --vectors v.npy -k 3 --details --save M") == 0
+    table = pd.read_csv("out.csv")
+    assert list(table)[3:] == ["cluster", "cluster_name", "confidence", "group"]
+    assert table.cluster_name[::12].str[:3].tolist() == ["bus", "wat", "sch"]
+    bus, water, school = table.cluster[::12]
+
+    before = Path("M/model.json").read_bytes()
+    assert mist(f"edit M --merge {bus},{water} --rename {water}=Pipes") == 1
+    assert mist(f"edit M --rename {bus}=Other --save N") == 0
+    assert Path("M/model.json").read_bytes() == before
+    assert "Other" in Path("N/model.json").read_text()
+    capsys.readouterr()
+    assert mist(f"edit M --merge {water},{bus} --rename {water}==Town") == 0
+    assert f"{water}       24  =Town" in capsys.readouterr().out
+
+    # Twelve more rows, on a topic that the model has not seen.
+    new = pd.DataFrame({"text": [f"library number {i}" for i in range(12)]})
+    pd.concat([table[["text"]], new]).to_csv("new.csv", index=False)
+    far = 10 * np.eye(8)[5] + np.random.default_rng(1).normal(size=(12, 8))
+    np.save("v.npy", np.vstack([np.load("v.npy"), far]))
+    command = "predict M new.csv -o out.jsonl --vectors v.npy --report r.html"
+    assert mist(f"{command} --details") == 0
+    table = pd.read_json("out.jsonl", lines=True)
+    assert list(table)[1:] == ["cluster", "cluster_name", "confidence", "group", "novel"]
+    assert table.cluster[:36].tolist() == [water] * 24 + [school] * 12
+    assert set(table.cluster_name[:24]) == {"=Town"}
+    assert table.novel[36:].all() and table.novel[:36].mean() < 0.25
+    topics = Path("r.html").read_text("utf-8").split("New topics")[1].split("saved clusters")[0]
+    assert "library" in topics
+    assert mist(command) == 0
+    assert list(pd.read_json("out.jsonl", lines=True)) == ["text", "cluster"]
+
+
 def test_a_model_of_the_first_release_still_gets_a_report(capsys):
     stored = Path(__file__).parents[1] / "released" / "stored"
     command = ["predict", str(stored / "EncoderKMeans"), "--model", str(stored / "encoder")]
