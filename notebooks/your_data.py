@@ -16,7 +16,7 @@
 # # What topics are in my own texts?
 #
 # You have tickets, queries or survey answers in a spreadsheet, with no labels and no idea how many
-# topics they hold. This chapter groups them, describes each group, and writes your rows back with
+# topics they hold. This chapter groups them, names each group, and writes your rows back with
 # a column `cluster`.
 #
 # **Cost:** about half a minute on two CPU cores for the bundled sample, after one download of the
@@ -41,6 +41,9 @@ seed = 0
 device = "auto"
 output = ""  # such as "clustered.xlsx"
 report = ""  # such as "report.html"
+details = False  # also write each row's cluster_name, confidence and group
+by = ""  # a column to count the clusters by; dates count by month
+drop_boilerplate = False  # ignore long passages that many texts repeat, such as a mail banner
 
 # %% tags=["hide-input"]
 from mist.experiments.parameters import check_parameters
@@ -49,6 +52,7 @@ check_parameters(
     globals(),
     *("path", "text_column", "label_column", "sheet", "encoding", "header_row"),
     *("k", "method", "profile", "model", "seed", "device", "output", "report"),
+    *("details", "by", "drop_boilerplate"),
 )
 
 import numpy as np
@@ -104,14 +108,18 @@ say(
 
 # %%
 with notes():
-    estimator = files.make_estimator(data, k, method, model, seed, device, profile)
+    estimator = files.make_estimator(
+        data, k, method, model, seed, device, profile, drop_boilerplate
+    )
     estimator.fit(data.texts)
 show_table(cluster_table(estimator.clusters_), "The clusters, largest first.")
 
 # %% [markdown]
-# A keyword is a word that is far more common inside the cluster than outside it. The most typical
-# text is the one nearest to the cluster's centre. If the two do not suggest one name, the cluster
-# probably mixes topics, and a larger `k` may part them.
+# A keyword is a word that is far more common inside the cluster than outside it, and the name is
+# made from the best of them. The most typical text is the one nearest to the cluster's centre. If
+# the name does not fit that text, the cluster probably mixes topics, and a larger `k` may part them.
+# To put things right by hand, call `estimator.rename({0: "a better name"})` or
+# `estimator.merge([4, 7])` here, and run the cells below again.
 
 # %%
 rows = np.flatnonzero(estimator.labels_ >= 0)
@@ -137,6 +145,21 @@ show_figure(
 )
 
 # %% [markdown]
+# ## Find the doubtful rows
+#
+# Each row has a confidence from 0 to 1. It is low when the row's neighbours are in other clusters,
+# or another cluster's centre is about as close. Read the lowest first: mistakes gather there.
+
+# %%
+doubts = estimator.details_.assign(text=[text[:200] for text in data.texts])[estimator.labels_ >= 0]
+doubts = doubts.drop_duplicates("text").nsmallest(5, "confidence")
+show_table(doubts[["text", "cluster_name", "confidence"]], "The least confident rows.", digits=2)
+
+counts = files.count_by(data, by, estimator.labels_) if by else None
+if by:
+    show_table(counts.rename(index=estimator.clusters_["name"]), "Each cluster's rows, by group.")
+
+# %% [markdown]
 # ## Score it, if you have labels
 #
 # ACC is the share of texts that are right when each cluster is matched with one class. NMI
@@ -154,16 +177,21 @@ if data.labels:
 # ## Keep the result
 #
 # `output` gets your rows and columns, in order, plus `cluster`. `report` gets one HTML file that
-# needs no network, with a map to point at and a search. It holds your texts, so share it as you
+# needs no network, with a map to point at, a search, and coarser and finer levels of clusters.
+# It holds your texts, so share it as you
 # would share them.
 
 # %%
 with notes():
     if output:
-        files.write_clusters(data, estimator.labels_, output)
+        files.write_clusters(
+            data, estimator.labels_, output, estimator.details_ if details else None
+        )
     if report:
         found = estimator.labels_, estimator.embedding_, estimator.clusters_
-        files.write_report(files.render_report(data, *found, scores), report)
+        more = scores, estimator.details_, estimator.levels_, counts
+        page = files.render_report(data.without(estimator.boilerplate_), *found, *more)
+        files.write_report(page, report)
 
 # %% [markdown]
 # ## The answer
@@ -193,15 +221,15 @@ say(answer)
 # ## Exercises
 
 # %% [markdown]
-# **Exercise 1.** Use `estimator.predict` on two new messages, one of which fits no topic. Where
-# does that one go?
+# **Exercise 1.** Use `estimator.predict_details` on two new messages, one of which fits no topic.
+# Where does that one go, and what gives it away?
 
 # %% tags=["hide-cell", "solution"]
 new = ["Our street has had no lights since noon", "Is there life on Mars?"]
-described = cluster_table(estimator.clusters_).loc[estimator.predict(new), ["keywords"]]
 show_table(
-    described.assign(message=new),
-    "Every text that is not blank gets a cluster: there is no answer “none of these”.",
+    estimator.predict_details(new).assign(message=new).drop(columns="group"),
+    "Every text that is not blank gets a cluster. `novel` is 1 where none seems to fit.",
+    digits=2,
 )
 
 # %% [markdown]
