@@ -63,6 +63,7 @@ from mist import files
 from mist.figures.clusters import cluster_table, notes
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import PALETTE, canvas
+from mist.files.grouping import groups_of
 from mist.files.projection import project, spread_sample
 from mist.runtime.storage import BUNDLED
 
@@ -86,6 +87,8 @@ with notes():
         header_row=header_row,
     )
 files.check_fits(data, output)
+if by:
+    groups_of(data, by)  # A wrong name stops the chapter here, before the slow part.
 show_table(pd.DataFrame({data.text_column: data.texts[:5]}), "The first texts.")
 
 # %% tags=["remove-input"]
@@ -135,8 +138,9 @@ for cluster, own in points.groupby("cluster"):
     colour, shape = PALETTE[place], "o^sDvP"[turn % 6]
     sns.scatterplot(own, x="x", y="y", color=colour, marker=shape, s=22, linewidth=0, ax=axes)
     box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour, "lw": 1.5}
-    axes.text(*own[["x", "y"]].median(), cluster, ha="center", va="center", weight="bold", bbox=box)
-axes.set(xlabel="t-SNE axis 1", ylabel="t-SNE axis 2", xticks=[], yticks=[])
+    above = {"xytext": (0, 12), "textcoords": "offset points"}  # so that a small cluster shows
+    axes.annotate(cluster, own[["x", "y"]].median(), ha="center", weight="bold", bbox=box, **above)
+axes.set(xlabel="t-SNE axis 1", ylabel="t-SNE axis 2", xticks=[], yticks=[], ylim=(-0.05, 1.1))
 show_figure(
     figure,
     "Each mark is a text; colour and shape give its cluster. Close marks are similar; long "
@@ -149,6 +153,7 @@ show_figure(
 #
 # Each row has a confidence from 0 to 1. It is low when the row's neighbours are in other clusters,
 # or another cluster's centre is about as close. Read the lowest first: mistakes gather there.
+# If you set `by`, a second table counts each cluster's rows by that column.
 
 # %%
 doubts = estimator.details_.assign(text=[text[:200] for text in data.texts])[estimator.labels_ >= 0]
