@@ -114,10 +114,11 @@ if first:
     implied = in_log.sequence / -first["terms"]["sequence"]
     say(
         f"Our token term is {off.token:.1%} from the log's, our sequence term {off.sequence:.1%} "
-        f"and our clustering term {off.cluster:.1%}. The log's sequence term is {implied:.4f} times "
-        "our unweighted one. The authors' notebooks weigh it by either 0.008 or 0.01, and the exact "
-        "runs take 0.01. The clustering term also depends on where k-means puts the first "
-        "centroids. This checks one batch before training, and none of the updates."
+        f"and our clustering term {off.cluster:.1%}. The last also depends on where k-means puts "
+        "the first centroids. This checks one batch before training, and none of the updates.\n\n"
+        "The authors' notebooks weigh the sequence term by either 0.008 or 0.01. The log holds the "
+        "term after its weight, so dividing it by our unweighted term estimates that weight: "
+        f"{implied:.4f}. The exact runs take 0.01."
     )
 
 # %% [markdown]
@@ -130,8 +131,8 @@ if first:
 # No log names its dataset. But an accuracy is a count of rows divided by the number of rows scored,
 # and that number tells most datasets apart. StackOverflow and Biomedical are equally large, and start
 # at very different scores. GoogleNews-T and -S are equally large too, and start at scores that
-# overlap. We take a start under 65 for -T and one over 67 for -S, so **those two bands are inferred**,
-# and each may hold runs of the other.
+# overlap. A log counts as -T if its ACC starts under 65, and as -S if it starts over 67. So **those
+# two bands are inferred**, and each may hold runs of the other dataset.
 
 # %%
 stored, fresh = logs.bands_job(checkout).get(rerun=True) if checkout else (None, None)
@@ -191,6 +192,7 @@ asked = [
 ]
 points = []
 for results in asked:
+    say(f"**{results.variants[0]}** on {', '.join(map(title_of, results.datasets))}:")
     scores.show_status(results, "paper_settings")
     partial = [record for run in results.missing if (record := records.load(run.unfinished))]
     for record in [*results.table.record, *partial]:
@@ -238,8 +240,8 @@ if names:
 #
 # ## How long does an exact run take?
 #
-# With every layer training, no work can be kept from one step to the next. Most of what our step
-# saves is padding.
+# With every layer training, no work can be kept from one step to the next. Our step is faster
+# than the usual one mainly because it skips the padding that makes texts equally long.
 
 # %% tags=["hide-input"]
 if timing := costs.show_step_benchmark("all-layers"):

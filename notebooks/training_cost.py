@@ -134,8 +134,8 @@ if whole := costs.benchmark("run"):
     )
 
 # %% [markdown]
-# The book's records come from machines with and without 16-bit arithmetic, and each names its
-# precision. Does that change a score?
+# The book's records were trained in 32-bit arithmetic (fp32) on some machines and in 16-bit (bf16) on
+# others. Does that change a score?
 
 # %% tags=["remove-input"]
 if both := costs.benchmark("precision"):
@@ -167,7 +167,7 @@ if timing := costs.benchmark("augment"):
     show_table(table.rename(columns=headings), caption, digits=2)
 
 # %% [markdown]
-# nlpaug rounds the number of words up, so on texts as short as these its 20% comes to more. The
+# nlpaug rounds the number of words up, so on texts as short as these it replaces over 20%. The
 # authors' files stay nearer the rate. [Augmenters](augmenter_grid.ipynb) tests whether that matters.
 #
 # ## Which labels did the laptop profile see?
@@ -225,8 +225,8 @@ if len(mist):
 # %% [markdown]
 # ## Exercises
 #
-# **Exercise 1.** A weight costs about six operations for each token in training. How many times the
-# laptop profile's arithmetic does the paper's need on Tweet?
+# **Exercise 1.** Training takes about six arithmetic operations for each weight and each token. How
+# many times the laptop profile's arithmetic does the paper's need on Tweet?
 
 # %% tags=["hide-cell", "solution"]
 laptop, paper = (Run.of("tweet", name, "mist").flops for name in ("laptop", "paper"))

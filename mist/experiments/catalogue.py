@@ -16,6 +16,7 @@ from mist.experiments.texts.runs import Run
 from mist.settings import settings_for
 
 PLANS: dict[str, tuple[str, ...]] = {
+    "from_scratch": ("helpdesk",),
     "datasets": (),
     "main_results": ("main",),
     "beyond": (),

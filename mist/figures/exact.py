@@ -5,7 +5,6 @@ import pandas as pd
 from mist.experiments import records
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, TWEET_LOG, published
-from mist.experiments.records import Record
 from mist.experiments.results import Results
 from mist.figures.page import say, show_figure
 from mist.figures.scores import score_table
@@ -62,33 +61,3 @@ def show_runs(results: Results) -> None:
         )
         show_figure(figure, caption, "ACC against the training step.")
     say_gaps(table_1_gaps(results, "mist"))
-
-
-def log_gaps(record: Record) -> dict[str, float]:
-    """A Tweet run's ACC less that in the authors' log, at each step that both have."""
-    return {
-        f"step {point['step']:,}": point["kmeans"]["acc"] - TWEET_LOG[point["step"]]
-        for point in record["curve"]
-        if point["step"] in TWEET_LOG and record["inputs"]["dataset"] == "tweet"
-    }
-
-
-def _begun(results: Results) -> list[Record]:
-    unfinished = [record for run in results.missing if (record := records.read(run.unfinished))]
-    return [*results.table.record, *unfinished]
-
-
-def say_end(results: Results) -> None:
-    """Where each exact run ends, or how far it has come."""
-    for record in _begun(results):
-        steps, last = record["settings"]["steps"], record["curve"][-1]
-        score = f"ACC {last['kmeans']['acc']:.1f} on {title_of(record['inputs']['dataset'])}"
-        if record["steps_done"] == steps:
-            say(f"The exact run ends at {score}.")
-            continue
-        gap = log_gaps(record).get(f"step {last['step']:,}")
-        beside = "" if gap is None else f", {gap:+.1f} from the authors' log"
-        say(
-            "**The exact run is partial, so it neither confirms nor refutes Table 1's MIST row.** "
-            f"At step {last['step']:,} of {steps:,} it has {score}{beside}."
-        )

@@ -11,6 +11,7 @@ from mist.experiments import records
 from mist.experiments.results import Results, collect
 from mist.experiments.texts import logs
 from mist.experiments.texts.plans import plans
+from mist.experiments.timing.benchmarks import gpu_job
 from mist.figures import exact, page
 from mist.settings import PAPER_MODEL
 
@@ -76,7 +77,11 @@ def test_the_page_sets_whole_and_partial_runs_against_the_authors_band(shown):
     leave_record("exact", "tweet", 1200, 88.0)
     leave_record("exact", "googlenews-t", 640, 66.0)
     leave_record("exact-sccl", "googlenews-t", 1200, 61.0)
+    checked = {"passed": True, "repeatable": False, "precision": "bf16", "hardware": "A card"}
+    checked["minutes"] = {"tweet": {"training": 0.75, "scoring": 0.25}}
+    gpu_job("cuda").store({"format": 1} | checked)
     text = answer(shown)
+    assert re.search(r"On A card(?s:.*)Tweet +0.75 +0.25 +25.00", text)
     assert re.search(r"MIST on Tweet\*\* ends at ACC 88.0.* 91.8.* inside .*70.0 to 90.0", text)
     assert re.search(r"MIST on GoogleNews-T\*\* is unfinished.*step 600 of 1,200.* above ", text)
     assert re.search(r"SCCL-Multi on GoogleNews-T\*\* ends at ACC 61.0", text)

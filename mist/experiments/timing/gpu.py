@@ -25,7 +25,7 @@ from mist.train import Trainer
 TOLERANCE = {"fp32": 0.01, "bf16": 0.15, "fp16": 0.15}
 CLUSTERS = 10
 TIMED_STEPS = 20
-SMOKE = {"steps": 5, "batch_size": 8, "max_rows": 180, "restarts": 1}
+SMOKE: dict[str, Any] = {"steps": 5, "batch_size": 8, "max_rows": 180, "restarts": 1}
 
 
 def sample_views() -> list[list[str]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 import mist
 from mist.datasets import load_dataset
+from mist.estimators import estimator_for
 from mist.experiments.timing.clock import in_new_process, timed
 from mist.metrics import scores
 from mist.settings import SMALL_MODEL
@@ -31,7 +32,7 @@ def many_texts(n: int) -> list[str]:
 
 def _fit(method: str, n: int) -> dict[str, Any]:
     texts = many_texts(n)
-    estimator = {"auto": mist.AutoCluster, "mist": mist.MIST}[method](CLUSTERS, device="cpu")
+    estimator: Any = estimator_for(method, n_clusters=CLUSTERS, device="cpu")
     encode, embedding = estimator._encode, []
 
     def clocked(part: list[str]) -> np.ndarray:

@@ -103,7 +103,7 @@ def _peak(precision: str, device: torch.device) -> float:
     """What a large square matrix product reaches on this device."""
     n = 2048 if device.type == "cpu" else 8192
     a = torch.randn(n, n, device=device).to(PRECISIONS[precision])
-    routes = [torch.mm, linear] if precision == "fp32" else [torch.mm]
+    routes: list[Any] = [torch.mm, linear] if precision == "fp32" else [torch.mm]
     seconds = min(timed(lambda: multiply(a, a)[0, 0].item()) for multiply in routes * 8)  # noqa: B023
     return round(2 * n**3 / seconds / 1e9, 1)
 

@@ -9,7 +9,7 @@ from mist.datasets import load_dataset
 from mist.runtime.progress import quiet_loading
 
 # The shape of paraphrase-mpnet-base-v2.
-PAPER_SHAPE = {
+PAPER_SHAPE: dict[str, Any] = {
     "vocab_size": 30527,
     "hidden_size": 768,
     "num_hidden_layers": 12,
@@ -17,7 +17,7 @@ PAPER_SHAPE = {
     "intermediate_size": 3072,
     "max_position_embeddings": 514,
 }
-SMOKE_SHAPE = {
+SMOKE_SHAPE: dict[str, Any] = {
     "hidden_size": 32,
     "num_hidden_layers": 2,
     "num_attention_heads": 4,

@@ -11,6 +11,7 @@ from mist.experiments import records
 from mist.experiments.texts.runs import Run
 from mist.experiments.texts.training import cluster_midway
 from mist.experiments.timing import gpu, speed
+from mist.experiments.timing.benchmarks import gpu_job
 from mist.fast import kernels
 from mist.fast.transformer import PackedTransformer
 from mist.runtime.devices import choose_device, choose_precision
@@ -28,6 +29,15 @@ def test_the_check_itself_runs_on_a_cpu(capsys, monkeypatch):
     assert set(found["step_seconds"]) == {"tuned", "padded to 32"}
     assert set(found["minutes"]["tweet"]) == {"training", "scoring"}
     assert not list(records.results_dir().iterdir())
+
+
+@pytest.mark.parametrize("passed", [True, False])
+def test_only_a_check_that_passes_is_recorded_and_forecasts(passed, capsys, monkeypatch):
+    minutes = {"a": {"training": 1, "scoring": 0.2}, "b": {"training": 3, "scoring": 0.5}}
+    monkeypatch.setattr(gpu, "check", lambda **_: {"passed": passed, "minutes": minutes})
+    assert main(["check"]) == int(not passed)
+    assert gpu_job("cuda").done == passed
+    assert ("1.2 to 3.5 minutes" in capsys.readouterr().out) == passed
 
 
 def test_the_check_sees_a_device_whose_sums_vary_from_run_to_run(tiny, monkeypatch):
