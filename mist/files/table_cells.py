@@ -2,8 +2,10 @@
 
 import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -17,8 +19,16 @@ MOST_CHARACTERS = 1000  # that are read of a cell
 FEW = 10  # so many different values are codes, however short the table
 _BLANK = {"", "?", "n/a", "#n/a", "nan", "null"}
 _NO_NUMBER = _BLANK | {"na", "none", "-", "–", "—", "."}  # Among words, these may mean something.
-_DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4})([T, ].*)?")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d{2,4}",
+    rf"(\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d{{2,4}}",
+)
+_DATE = re.compile(f"({'|'.join(_DAYS)})([T, ].*)?", re.IGNORECASE)
+_MARK = re.compile("[.,]")
 _ID = re.compile(r"(?i:(^|[\W_])(id|zip|postcode))$|[a-z]I[dD]$")
+_tidy = lru_cache(maxsize=10_000)(tidy)  # Most columns repeat a few values.
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -54,7 +64,9 @@ def to_frame(
 ) -> pd.DataFrame:
     """The columns in `kinds`: numbers as floats, and the rest as text. A blank cell is missing."""
     written = {
-        name: {_text(cell) for cell in columns[name] if isinstance(cell, str)}
+        name: {
+            _text(cell) for cell in columns[name] if isinstance(cell, str) and _MARK.search(cell)
+        }
         for name, kind in kinds.items()
         if kind == "number"
     }
@@ -66,8 +78,8 @@ def to_frame(
             frame[name] = [None if t.lower() in _BLANK else t for t in map(_text, columns[name])]
             continue
         mark = decimal or next((m for m in marks[name] if m in proven), marks[name][0])
-        unsure = [text for text in written[name] if _parse(text, ".") != _parse(text, ",")]
-        if not decimal and len(marks[name]) == 2 and len(proven) != 1 and unsure:
+        undecided = not decimal and len(marks[name]) == 2 and len(proven) != 1
+        if undecided and (unsure := [text for text in written[name] if _parse(text, mark)]):
             warnings.warn(
                 f"In column {name!r}, {quote(min(unsure))} is read as {_parse(min(unsure), mark):g}. "
                 f"If that is wrong, give --decimal {_OTHER_MARK[mark]}",
@@ -78,11 +90,13 @@ def to_frame(
 
 
 def _text(cell: object) -> str:
-    return tidy(as_text(cell)[:MOST_CHARACTERS])
+    return _tidy(as_text(cell)[:MOST_CHARACTERS])
 
 
 def _share(values: set[str], test: Any) -> float:
-    return sum(bool(test(value)) for value in values) / len(values)
+    """Judged on a spread of about a thousand values."""
+    sample = sorted(values)[:: 1 + len(values) // 1000]
+    return sum(bool(test(value)) for value in sample) / len(sample)
 
 
 def _counting(first: int, rows: int) -> set[str]:
@@ -97,7 +111,9 @@ def _marks(texts: set[str]) -> list[str]:
 
 def _parse(text: str, mark: str) -> float | None:
     """A number with this decimal mark. It may have a currency or percent sign, and thousands."""
-    bare = re.sub(r"\s*[$€£¥₹%]\s*", "", text).replace("−", "-")
+    if text.removeprefix("-").replace(mark, "", 1).isdecimal():  # as nearly all are
+        return float(text.replace(mark, "."))
+    bare = re.sub(r"\s*[$€£¥₹%]\s*", "", unicodedata.normalize("NFKC", text)).replace("−", "-")
     bare = re.sub(r"^\((.*)\)$", r"-\1", bare)  # an accountant's minus
     thousands = f"[{_OTHER_MARK[mark]} '’]"
     whole = rf"[1-9]\d{{0,2}}({thousands}\d{{3}})+|\d*"

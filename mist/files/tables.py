@@ -86,6 +86,7 @@ def fit_table(
     if absent := [name for name in (*weights, *given) if name not in chosen]:
         raise InputError(f"Column {absent[0]!r} is left out, so it takes no weight or kind.")
     frame = to_frame(data.columns, chosen, decimal)
+    _warn_of_totals(frame.select_dtypes("number"))
     if tsne_dims is None:
         tsne_dims = 2 if 4 <= len(frame) <= MOST_TSNE_ROWS else 0
     model = ContextAwareClustering(
@@ -136,6 +137,12 @@ def _kinds(data: Table, given: Mapping[str, str], unused: set[str]) -> dict[str,
     if reasons:
         warnings.warn(left_out, stacklevel=3)
     return kinds
+
+
+def _warn_of_totals(numbers: pd.DataFrame) -> None:
+    last, sums = numbers.iloc[-1], numbers[:-1].sum()
+    if (np.isclose(last, sums) & (last > 2 * numbers[:-1].max()) & (last > 0)).any():
+        warnings.warn("The last row looks like a total. If it is one, delete it.", stacklevel=3)
 
 
 def _warn_of_doubts(model: ContextAwareClustering) -> None:

@@ -107,6 +107,8 @@ def test_a_mistake_is_named_and_nothing_is_written(table, options, message):
         ("A17|B22|C31", None),
         ("2024-01-31|2024-02-01|2024-02-01", None),
         ("|".join(map(str, range(1, 20))), None),
+        ("5 Jan 2024|March 3, 2024|05-Jan-24", None),
+        ("０．４５|2", "number"),
         ("same|same", None),
         ("|", None),
     ],
@@ -132,6 +134,26 @@ def test_an_ambiguous_number_warns_unless_the_file_or_the_user_settles_it():
     with warnings.catch_warnings(action="error"):
         assert to_frame({"x": ["1,234"], "y": ["2,5"]}, kinds)["x"][0] == 1.234
         assert to_frame({"x": ["1,234"], "y": ["2"]}, kinds, ",")["x"][0] == 1.234
+
+
+def test_a_row_of_totals_is_pointed_out():
+    with pytest.warns(UserWarning, match="looks like a total"):
+        fit_table(Table(Path("t.csv"), {"x": ["1.5", "2", "3", "6.5"]}), 2, tsne_dims=0)
+
+
+def test_mist_predict_opens_the_saved_model_and_needs_no_vectors_for_known_words(table, capsys):
+    table("--save model --tsne 0")
+    Path("words.txt").unlink()
+    new = SHOP[::-1].assign(fresh=SHOP["fresh"] == "yes")[["fresh", "price", "product"]]
+    new.to_csv("new.csv", sep=";", decimal=",")
+    predict = ["predict", "model", "new.csv", "-o", "again.csv"]
+    assert main([*predict, "--report", "r.html"]) == 0
+    assert (
+        list(pd.read_csv("again.csv")["cluster"]) == list(pd.read_csv("out.csv")["cluster"])[::-1]
+    )
+    assert "warning" not in capsys.readouterr().err
+    new.drop(columns="price").to_csv("new.csv")
+    assert main(predict) == 1 and "no column 'price'" in capsys.readouterr().err
 
 
 def tags_and_text(page):
