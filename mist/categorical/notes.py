@@ -76,18 +76,17 @@ def profile(
     """For each cluster and column: a value, and its share in the cluster and `overall`.
 
     The value is the one whose share most exceeds its share overall, and `strength` is that excess.
-    A number has no value: it has its means, and twice the distance of its mean rank from the
-    middle. Either strength lies between 0 and the share of rows outside the cluster.
+    A number has no value: it has its means, and their gap over two standard deviations, which for
+    a column that is half 0 and half 1 is the same thing.
     """
     rows = []
     for name, kind in kinds.items():
         cells = numbers_of(table[name]) if kind == "number" else texts.get(name)
         column = pd.Series(texts_of(table[name]) if cells is None else cells)
         if kind == "number":
-            ranks = (column.rank() - 0.5) / column.count()
-            strengths = 2 * (ranks.groupby(clusters).mean() - 0.5).abs()
+            centre, unit = column.mean(), 2 * column.std(ddof=0) or 1
             for cluster, mean in column.groupby(clusters).mean().dropna().items():
-                rows.append((cluster, name, None, mean, column.mean(), strengths[cluster]))
+                rows.append((cluster, name, None, mean, centre, abs(mean - centre) / unit))
             continue
         overall = column.value_counts(normalize=True)
         for cluster, members in column.groupby(clusters):

@@ -287,11 +287,11 @@ def test_auto_on_tables_too_small_to_search():
 
 
 def test_the_profile_of_a_worked_example():
-    table = pd.DataFrame({"pet": ["cat", "cat", "dog", "dog"], "mass": [1, 2, 3, 100]})
+    table = pd.DataFrame({"pet": ["cat", "cat", "dog", "dog"], "mass": [1, 1, 1, 5]})
     fitted = model(2, weights={"pet": 0}).fit(table)
     found = fitted.profile_.set_index(["cluster", "column"]).loc[fitted.labels_[3]]
     assert list(found.index) == ["mass", "pet"]
-    assert list(found.loc["mass"])[1:] == [100, 26.5, 0.75]
+    assert list(found.loc["mass"])[1:] == pytest.approx([5, 2, 3 / (2 * 3**0.5)])
     assert list(found.loc["pet"]) == ["dog", 1, 0.5, 0.5]
 
 
