@@ -274,7 +274,6 @@ for record in records_of("flags-figure12", rerun, glove_dim=glove_dim, tsne_dims
 # column is never a feature: landmass is not among the six, and religion is taken out when it is
 # the target. The methods and scores are [those used on Zoo](zoo.ipynb#zoo-scores). Here the
 # attributes are words too, so our variant, "names + attributes", uses vectors for every column.
-# [The verdicts](verdicts.ipynb#as-published) also score the method with none of our changes.
 
 # %%
 scored = records_of(
@@ -304,7 +303,7 @@ if choice:
 # %% [markdown]
 # Do the word vectors help? We subtract one method's ACC from another's, seed by seed. A lead is
 # clear if its 95% interval leaves out zero. [The verdicts](verdicts.ipynb) judge the paper's claims
-# from these runs.
+# on the method as published, and show these runs beside it.
 
 # %%
 PAIRS = [(with_tsne(BOTH), ONE_HOT), (with_tsne(NAMES), with_tsne(BOTH)), (with_tsne(BOTH), BOTH)]

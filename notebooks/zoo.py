@@ -258,7 +258,7 @@ for record in scored:
 # %%
 for record in scored:
     honest, leaky = by_seed(record["type"]), by_seed(record["leak"])
-    both = summary(leaky).join(summary(honest), lsuffix=", with type")
+    both = summary(leaky).add_suffix(", with type").join(summary(honest))
     show_table(
         both[["ACC", "ACC, with type", "NMI", "NMI, with type"]],
         f"Scores in percent, without and with the type as a feature. {record['note']}",
@@ -302,7 +302,8 @@ if scored:
         f"plain k-means on the attributes, they are {outcome[with_tsne(NAMES), ONE_HOT]}. Names and "
         f"attributes together are {outcome[BOTH, ONE_HOT]} without t-SNE, and "
         f"{outcome[with_tsne(BOTH), ONE_HOT]} with it. "
-        "[The verdicts](verdicts.ipynb) judge the paper's claims from these runs."
+        "[The verdicts](verdicts.ipynb#as-published) judge the paper's claims on the method as "
+        "published, and show these runs beside it."
     )
 
 # %% [markdown]

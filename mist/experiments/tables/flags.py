@@ -11,15 +11,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_
 from mist.categorical.datasets import FLAG_COLUMNS, PUBLISHED_SILHOUETTES, load_flags
 from mist.experiments.records import Record, pack
 from mist.experiments.tables import scoring
-from mist.experiments.tables.study import (
-    Study,
-    fit,
-    panels,
-    repairs,
-    rounded,
-    table_vectors,
-    vectors_hash,
-)
+from mist.experiments.tables.study import fit, panels, repairs, rounded, table_vectors, vectors_hash
 
 ELBOW_KS = range(2, 15)  # as in the authors' code
 SILHOUETTE_KS = range(2, 10)  # as in Figure 11
@@ -52,7 +44,6 @@ def tally(counts: pd.Series) -> str:
     return f"k = {first[0]} ({first[1]} of {counts.sum()} seeds){others}"
 
 
-@Study
 def choose_k(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> dict[str, Any]:
     """Inertia and silhouettes by k, for Flags and for a copy with each column shuffled alone."""
     table = load_flags()[list(FLAG_COLUMNS)]
@@ -84,7 +75,6 @@ def _curves(features: np.ndarray, points: np.ndarray, seed: int) -> dict[str, An
     }
 
 
-@Study
 def figure12(glove_dim: int = 50, tsne_dims: int = 2, k: int = 4) -> dict[str, Any]:
     """The paper's six columns, clustered at each t-SNE size."""
     table = load_flags()[list(FLAG_COLUMNS)]
@@ -93,7 +83,6 @@ def figure12(glove_dim: int = 50, tsne_dims: int = 2, k: int = 4) -> dict[str, A
     return {"vectors": vectors_hash(vectors), "names": list(table["name"]), "panels": drawn}
 
 
-@Study
 def scaling(glove_dim: int = 50) -> dict[str, Any]:
     """The six columns and `area`, unscaled and scaled, with no t-SNE. Seed 0."""
     table = load_flags()[[*FLAG_COLUMNS, "area"]]
@@ -112,7 +101,6 @@ def scaling(glove_dim: int = 50) -> dict[str, Any]:
     return {"vectors": vectors_hash(vectors), **results}
 
 
-@Study
 def evaluation(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> dict[str, Any]:
     """Every method against each target, with a cluster for each of its classes."""
     flags = load_flags()

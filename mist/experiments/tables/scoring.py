@@ -72,26 +72,7 @@ def evaluate(found: Mapping[str, Method], labels: pd.Series, seeds: int) -> dict
     return results
 
 
-def spread(values: Any) -> float:
-    """The standard deviation over seeds. One seed has none, which is NaN and not zero."""
-    return float(np.std(values, ddof=1)) if len(values) > 1 else float("nan")
-
-
-def compare(first: Any, second: Any) -> int:
-    """1 if `first` wins, -1 if it loses, and 0 if the means differ by no more than the two
-    standard deviations added together."""
-    gap = float(np.mean(first) - np.mean(second))
-    return int(np.sign(gap)) if abs(gap) > spread(first) + spread(second) else 0
-
-
 def mean_and_spread(values: Any, digits: int = 1) -> str:
-    """Such as "81.2 ± 1.3"."""
+    """The mean and the standard deviation over seeds, such as "81.2 ± 1.3". One seed has none."""
     mean = f"{np.mean(values):.{digits}f}"
-    return f"{mean} ± {spread(values):.{digits}f}" if len(values) > 1 else mean
-
-
-def versus(results: Mapping[str, Any], first: str, second: str, score: str = "acc") -> str:
-    """A comparison in words, such as "ACC 70.1 ± 2.0 against 81.2 ± 1.3, a loss"."""
-    ours, theirs = results[first][score], results[second][score]
-    outcome = {1: "a win", -1: "a loss", 0: "no clear difference"}[compare(ours, theirs)]
-    return f"{score.upper()} {mean_and_spread(ours)} against {mean_and_spread(theirs)}, {outcome}"
+    return f"{mean} ± {np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else mean

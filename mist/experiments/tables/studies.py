@@ -39,13 +39,13 @@ def study(name: str, **changes: int) -> Study:
     check_count("k", settings.get("k", 2), 2)
     check_count("seeds", settings.get("seeds", 1), 1)
     notebook, function = name.split("-")
-    named = {"revision": REVISION, "glove": "6B"}
+    named: dict[str, object] = {"revision": REVISION, "glove": "6B"}
     if notebook in FILES:
         named["table"] = sources()[FILES[notebook]].sha256
     return Study(
         "categorical",
         name,
-        f"{__package__}.{notebook}:{function}.compute",
+        f"{__package__}.{notebook}:{function}",
         {setting: int(value) for setting, value in settings.items()},
         cost=minutes,
         named=named,

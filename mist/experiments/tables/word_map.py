@@ -10,7 +10,7 @@ from mist.categorical.glove import find_glove, read_glove
 from mist.categorical.tsne import fit_tsne, make_tsne
 from mist.errors import InputError
 from mist.experiments.tables.similarity import MEASURES, neighbours, neighbours_kept, overlap
-from mist.experiments.tables.study import Study, rounded, vectors_hash
+from mist.experiments.tables.study import rounded, vectors_hash
 
 WORDS = 2000
 QUERIES = ("france", "water", "king", "bank")
@@ -30,7 +30,6 @@ def frequent_words(glove_dim: int) -> dict[str, np.ndarray]:
     return dict([item for item in head.items() if re.fullmatch("[a-z]{2,}", item[0])][:WORDS])
 
 
-@Study
 def figure8(glove_dim: int = 50) -> dict[str, Any]:
     """A flat map of the most frequent words. Seed 0."""
     vectors = frequent_words(glove_dim)
@@ -46,7 +45,6 @@ def figure8(glove_dim: int = 50) -> dict[str, Any]:
     }
 
 
-@Study
 def perplexities(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> dict[str, Any]:
     """Five themes of twelve words, mapped at each perplexity. The map kept is that of seed 0."""
     words = " ".join(THEMES.values()).split()
@@ -67,7 +65,6 @@ def perplexities(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> di
     return {"vectors": vectors_hash(vectors), "themes": themes, "maps": maps}
 
 
-@Study
 def measures(glove_dim: int = 50, k: int = 5) -> dict[str, Any]:
     """Some words' `k` nearest among the frequent words, and how far the measures agree on all."""
     vectors = frequent_words(glove_dim)

@@ -12,21 +12,12 @@ from mist.categorical.tsne import make_tsne
 from mist.experiments.records import unpack
 from mist.experiments.tables import scoring
 from mist.experiments.tables.similarity import neighbours_kept
-from mist.experiments.tables.study import (
-    Study,
-    fit,
-    panels,
-    repairs,
-    rounded,
-    table_vectors,
-    vectors_hash,
-)
+from mist.experiments.tables.study import fit, panels, repairs, rounded, table_vectors, vectors_hash
 
 # What to change in the estimator's t-SNE: back to scikit-learn's defaults, or nothing.
 SETTINGS = {"scikit-learn": {"learning_rate": "auto", "early_exaggeration": 12.0}, "ours": {}}
 
 
-@Study
 def table1(glove_dim: int = 50, seeds: int = 5) -> dict[str, Any]:
     """t-SNE of the names alone at each size, with unknown names dropped as in the paper."""
     names = load_zoo()[["name"]]
@@ -47,7 +38,6 @@ def table1(glove_dim: int = 50, seeds: int = 5) -> dict[str, Any]:
     return {"vectors": vectors_hash(vectors), **repairs(names, vectors), "tsne": results}
 
 
-@Study
 def figure9(glove_dim: int = 50, tsne_dims: int = 2, k: int = 7) -> dict[str, Any]:
     """Names with attributes, without the type, clustered at each t-SNE size."""
     table = load_zoo()
@@ -59,7 +49,6 @@ def figure9(glove_dim: int = 50, tsne_dims: int = 2, k: int = 7) -> dict[str, An
     return {"vectors": vectors_hash(vectors), "names": list(table["name"]), "panels": drawn}
 
 
-@Study
 def evaluation(
     glove_dim: int = 50, tsne_dims: int = 2, k: int = 7, seeds: int = 10
 ) -> dict[str, Any]:

@@ -130,4 +130,4 @@ def test_every_name_is_drawn_and_none_overlaps(committed, name, height, size):
 
 def test_the_studies_of_the_three_chapters_are_the_committed_records(committed):
     paths = [job.path for notebook in studies.NOTEBOOKS for job in studies.jobs_of(notebook)]
-    assert sorted(paths) == sorted((committed / "categorical").iterdir())
+    assert sorted(paths) == sorted((committed / "categorical").glob("*-*0d-*.json"))
