@@ -170,7 +170,8 @@ if kept:
 # \frac{\sum_i \min(u_i, v_i)}{\sum_i \max(u_i, v_i)}$$
 #
 # The last makes sense only without negative entries, and GloVe's entries have both signs. So we
-# first split each vector into its positive part and its negative part.
+# first split each vector into its positive part and its negative part: $(1, -2)$ becomes
+# $(1, 0, 0, 2)$.
 
 # %% tags=["remove-input"]
 show_source(jaccard)

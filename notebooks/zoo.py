@@ -110,13 +110,14 @@ if table1:
 # %% [markdown]
 # ## Table 1: has t-SNE converged?
 #
-# The paper reduces the names' vectors to several sizes, and reports an "error rate (%)" for each.
+# t-SNE can map to any number of dimensions, which we call its *size*. The paper maps the names'
+# vectors to sizes from 2 to 10, and reports an "error rate (%)" for each.
 # That number is t-SNE's KL divergence, which is neither a rate nor a percentage. The paper also
 # counts iterations. Ours cannot match those, since scikit-learn now always runs at least 250.
 #
 # How large a KL is too large? Take the most useless map, which puts all $n$ animals on one spot.
-# Every $q_{ij}$ is then $1/(n(n-1))$. The entropy of $P$ is at least
-# $\log(n \cdot \text{perplexity})$, so that map has
+# Every $q_{ij}$ is then $1/(n(n-1))$, so the KL is $\log(n(n-1))$ less the entropy of $P$. That
+# entropy is at least $\log(n \cdot \text{perplexity})$, which gives
 #
 # $$\mathrm{KL} \le \log \frac{n - 1}{\text{perplexity}}$$
 #
@@ -209,7 +210,8 @@ for record in records_of("zoo-figure9", rerun, glove_dim=glove_dim, tsne_dims=ts
 # the animals' types:
 #
 # - **Random labels** show what luck alone gets.
-# - **One-hot k-means** and **k-modes** use the attributes, and know nothing of words.
+# - **One-hot k-means** and **k-modes** use the attributes, and know nothing of words. *One-hot*
+#   means that each value of an attribute gets a column of its own, which holds 0 or 1.
 # - **Names alone** is the method as the paper's text describes it.
 # - **Names + attributes** is our variant: one-hot k-means, with the name's vector added.
 # - The **authors' recipe** follows their code, with our t-SNE settings. It reduces the names with
@@ -252,8 +254,8 @@ for record in scored:
 #
 # The authors' code appends every column after the name, and the last of those is the type. So the
 # answer is among the features, which is called a *leak*. Here is what it does to three methods. The
-# authors' recipe takes the type as a number, as their code does. One-hot k-means takes it as a code,
-# and our variant takes it as a word.
+# authors' recipe takes the type as a number, as their code does. One-hot k-means takes it as a
+# category, and our variant takes it as a word.
 
 # %%
 for record in scored:
@@ -268,8 +270,8 @@ for record in scored:
 if scored:
     gain = effect(leaky["NMI"][RECIPE], honest["NMI"][RECIPE])
     say(
-        f"The leak changes the NMI of the authors' recipe by {gain} points. The brackets hold a 95% "
-        "interval over the seeds. A table with no labels offers no such gain."
+        f"The leak changes the NMI of the authors' recipe by {gain} points. With several seeds, the "
+        "brackets hold a 95% interval. A table with no labels offers no such gain."
     )
 
 # %% [markdown]
@@ -286,7 +288,7 @@ PAIRS = [
     (BOTH, ONE_HOT),
     (with_tsne(BOTH), ONE_HOT),
 ]
-OUTCOMES = {SUPPORTED: "ahead", NOT_SEEN: "behind", INCONCLUSIVE: "too close to call"}
+OUTCOMES = {SUPPORTED: "ahead", NOT_SEEN: "behind", INCONCLUSIVE: "not clearly different"}
 if scored:
     leads = pd.DataFrame(PAIRS, columns=["method", "against"])
     effects = [effect(scores["ACC"][first], scores["ACC"][second]) for first, second in PAIRS]
@@ -299,9 +301,9 @@ if scored:
     outcome = leads.set_index(["method", "against"])["outcome"]
     say(
         f"Against random labels, the names alone are {outcome[with_tsne(NAMES), RANDOM]}. Against "
-        f"plain k-means on the attributes, they are {outcome[with_tsne(NAMES), ONE_HOT]}. Names and "
-        f"attributes together are {outcome[BOTH, ONE_HOT]} without t-SNE, and "
-        f"{outcome[with_tsne(BOTH), ONE_HOT]} with it. "
+        f"plain k-means on the attributes, they are {outcome[with_tsne(NAMES), ONE_HOT]}. Against "
+        f"the same k-means, names and attributes together are {outcome[BOTH, ONE_HOT]} without "
+        f"t-SNE, and {outcome[with_tsne(BOTH), ONE_HOT]} with it. "
         "[The verdicts](verdicts.ipynb#as-published) judge the paper's claims on the method as "
         "published, and show these runs beside it."
     )
