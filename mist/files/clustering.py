@@ -72,12 +72,15 @@ def score_with_baseline(data: TextFile, estimator: Any, method: str) -> "pd.Data
 
     if isinstance(estimator, EncoderKMeans):
         return score(data, {BASELINE: estimator.labels_})
-    baseline = EncoderKMeans()
-    shared = {name: getattr(estimator, name) for name in baseline.get_params()}
-    baseline.set_params(**shared | {"n_clusters": estimator.n_clusters_})
-    # A method that does not train has the untrained vectors already, or the user's own.
-    trained = method not in METHODS or METHODS[method].trains
+    baseline = EncoderKMeans(
+        estimator.n_clusters_, device=estimator.device, random_state=estimator.random_state
+    )
+    vectors = None
+    if method in METHODS and not METHODS[method].trains:
+        vectors = estimator.embedding_  # which are the untrained ones, or the user's own
+    else:
+        baseline.set_params(model=estimator.model, prompt=estimator.prompt)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # The first fit has given them.
-        baseline.fit(data.texts, embeddings=None if trained else estimator.embedding_)
+        baseline.fit(data.without(estimator.boilerplate_).texts, embeddings=vectors)
     return score(data, {method: estimator.labels_, BASELINE: baseline.labels_})

@@ -161,6 +161,18 @@ def test_a_banner_is_left_out_of_old_and_new_rows_and_stays_in_the_output(tiny, 
     assert banner not in Path("r.html").read_text("utf-8")
 
 
+@pytest.mark.parametrize("method", ["AutoCluster", "MIST"])
+def test_the_baseline_is_kmeans_on_the_texts_that_the_method_read(estimator, method):
+    table = pd.read_csv("in.csv")
+    expected = estimator("EncoderKMeans").fit_predict(table.text)
+    table.loc[::2, "text"] += " Sent from my phone, so please forgive the short reply."
+    table.assign(topic=expected).to_csv("in.csv", index=False)
+    data = files.read_texts("in.csv", label_column="topic")
+    fitted = estimator(method, drop_boilerplate=True).fit(data.texts)
+    scores = files.score_with_baseline(data, fitted, "mist" if method == "MIST" else "auto")
+    assert scores["ACC"].iloc[-1] == 100
+
+
 ODD = st.sampled_from(
     [
         "",

@@ -171,7 +171,7 @@ def test_levels_new_topics_and_counts(show):
     page.click("#levels > summary")
     roots = page.locator("#levels > ul > li")
     mixed, whole = roots.locator("> button .name").all_inner_texts()
-    assert "bus" in mixed and "cafe" not in mixed and whole == "Eating out"
+    assert "bus" in mixed and "cafe" not in mixed and whole == "Group 1: Eating out"
     assert roots.nth(1).locator("details").count() == 0  # It is never split.
     roots.first.locator("> button").click()
     assert sorted(listed(page)) == sorted(texts[:3])
