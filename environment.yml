@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.13
+  - python=3.11
   - pytorch=2.13.0 # with CUDA only where there is an NVIDIA driver
   - pip
   - pip:
