@@ -10,7 +10,7 @@ Loaded = TypeVar("Loaded")
 
 
 def local_first(load: Callable[..., Loaded], tokenizer_of: Callable[[Loaded], Any]) -> Loaded:
-    """A model that is already here loads with no request, and so with no network."""
+    """A model that is already here loads with no network."""
     with quiet_loading():
         with suppress(OSError, ValueError, TypeError, AttributeError):  # absent, or half downloaded
             loaded = load(local_files_only=True)
