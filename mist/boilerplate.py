@@ -63,7 +63,8 @@ def strip(texts: Sequence[str], passages: Sequence[str]) -> list[str]:
 
 def _shared(places: list[tuple[list[str], int]], offset: int, step: int) -> list[str]:
     """The words from `offset` outwards, for as long as nine in ten of the places agree."""
-    words, least = [], 0.9 * len(places)
+    words: list[str] = []
+    least = 0.9 * len(places)
     while True:
         found = Counter(row[i + offset] for row, i in places if 0 <= i + offset < len(row))
         if max(found.values(), default=0) < least:

@@ -100,8 +100,8 @@ def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
 def _delimited(columns: Columns, stream: TextIO, delimiter: str) -> None:
     body = csv.writer(stream, delimiter=delimiter)
     # Excel takes a file that starts with ID for the format SYLK, unless a quote comes first.
-    quoting = csv.QUOTE_ALL if next(iter(columns)).startswith("ID") else csv.QUOTE_MINIMAL
-    header = csv.writer(stream, delimiter=delimiter, quoting=quoting)
+    quoted = csv.writer(stream, delimiter=delimiter, quoting=csv.QUOTE_ALL)
+    header = quoted if next(iter(columns)).startswith("ID") else body
     guarded = 0
     for number, row in enumerate(chain([tuple(columns)], _rows(columns))):
         cells = [as_text(cell) for cell in row]
