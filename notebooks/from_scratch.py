@@ -247,8 +247,9 @@ if runs.empty:
     show_gap("These runs have no records.", "mist sweep from_scratch")
 
 # %% [markdown]
-# Mutual information pushes each text away from all the others in its batch, those on its own topic
-# too. That is the likely reason why a broad topic comes apart where a tight story holds.
+# Where the table says *inconclusive*, these few seeds cannot tell harm from luck. Our guess is that
+# mutual information does most of it. That force pushes each text away from all the others in its
+# batch, those on its own topic too, and a broad topic may come apart under that.
 #
 # ## The answer
 
@@ -351,8 +352,8 @@ show_figure(
     figure,
     "With nothing to push texts apart, an easy way to raise every dot product is to turn all the "
     "vectors one way. That is a collapse, and at a cosine of 1 it would be complete. Here it reaches "
-    f"{broken.cosine.iloc[-1]:.2f}, and slows as the bound nears 0. ACC ends at "
-    f"{broken.acc.iloc[-1]:.1f}: k-means does not mind what all the vectors have in common, so a "
-    "score alone can hide a collapse.",
+    f"{broken.cosine.iloc[-1]:.2f}. ACC need not show it, since k-means ignores what all the vectors "
+    f"have in common: it ends at {broken.acc.iloc[-1]:.1f}, and MIST's at {after.acc:.1f}. One seed "
+    "on this sample cannot say which loss is better.",
     "The mean cosine between texts against the step, with and without negative pairs.",
 )

@@ -199,10 +199,11 @@ show_figure(
 # To compare two methods, we subtract their scores seed by seed, and take the interval of those
 # differences. A claim that the first is better is **supported** if the whole interval is above zero,
 # and **not seen** if it is all below zero. Otherwise it is **inconclusive**: these runs cannot tell.
+# Run this page with `dataset = "agnews"` as well, where the methods lie much closer together.
 
 # %%
 gaps = {
-    f"MIST less {METHODS[rival]}": effect(acc["mist"].dropna(), acc[rival].dropna())
+    f"MIST minus {METHODS[rival]}": effect(acc["mist"].dropna(), acc[rival].dropna())
     for rival in ("kmeans", "sccl-multi")
 }
 show_table(
