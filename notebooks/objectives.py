@@ -108,8 +108,8 @@ show_source(objectives.total_loss, objectives.mi_loss)
 # *Jensen-Shannon bound* rewards high scores for the positive pairs and low scores for the negative
 # ones. With the softplus function $\mathrm{sp}(z) = \log(1 + e^z)$, it is:
 #
-# $$\begin{aligned} \hat I = {} & \mathbb{E}_{+}\left[-\mathrm{sp}(-u \cdot v)\right] \\
-# & - \mathbb{E}_{-}\left[\mathrm{sp}(u \cdot v)\right] \end{aligned} \tag{5, 7}$$
+# $$\hat I = \mathbb{E}_{+}\left[-\mathrm{sp}(-u \cdot v)\right]
+# - \mathbb{E}_{-}\left[\mathrm{sp}(u \cdot v)\right] \tag{5, 7}$$
 #
 # Here $\mathbb{E}_{+}$ is the mean over the positive pairs, and $\mathbb{E}_{-}$ the mean over the
 # negative ones. The bound is always below 0, and nears 0 as the two kinds of pair are told apart. You
@@ -163,8 +163,8 @@ show_figure(
 # level**, MIST asks a sentence vector to recognise its own tokens (the positive pairs) among those of
 # the other texts (the negative pairs). Each view gives half of the term.
 #
-# $$\begin{aligned} I_{tok} = {} & \tfrac12 \hat I\left(g(x^o);\, f_i(x^o)\right) \\
-# & + \tfrac12 \hat I\left(g(x^a);\, f_i(x^a)\right) \end{aligned} \tag{6}$$
+# $$I_{tok} = \tfrac12 \hat I\left(g(x^o);\, f_i(x^o)\right)
+# + \tfrac12 \hat I\left(g(x^a);\, f_i(x^a)\right) \tag{6}$$
 #
 # The paper sums over a text's tokens. The authors' code averages, and we follow it. The term's weight
 # $\lambda$ grows with $\bar l$, the mean number of tokens of the batch's texts:
