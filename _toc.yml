@@ -51,6 +51,7 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/beyond
+      - file: notebooks/details
         title: A recipe with no training
       - file: notebooks/your_data
         title: Your own texts

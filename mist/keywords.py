@@ -91,10 +91,11 @@ def is_grammar(word: str, listed: set[str]) -> bool:
 
 def content_words(uses: dict[str, int]) -> set[str]:
     """Those of the counted words that can name a topic by themselves."""
-    return set(filter(_is_word, uses)) - (stop_words(uses) - _SHORT_TOPICS)
+    return set(uses) - (stop_words(uses) - _SHORT_TOPICS)
 
 
-def _is_word(word: str) -> bool:
+def is_word(word: str) -> bool:
+    """Whether this is no number, single letter or long code."""
     return 1 < len(word) <= 40 and any(map(str.isalpha, word))
 
 
@@ -127,7 +128,7 @@ def _count(members: list[list[str]]) -> tuple[list[str], sparse.csr_array]:
         for text in texts:
             counts.update(dict.fromkeys(words_of(text)).keys())
         for word, count in counts.items():
-            if _is_word(word):
+            if is_word(word):
                 columns.append(index.setdefault(word, len(index)))
                 values.append(count)
         starts.append(len(columns))

@@ -53,14 +53,15 @@ check_parameters(globals(), *RUN)
 #
 # 1. **Embed** each text with all-MiniLM-L6-v2, up to 128 tokens of it, and centre the vectors.
 # 2. **Add the words.** Append the 256 main directions of the texts' TF-IDF, a weighted count of
-#    words. Counts are only reliable with many texts, so they get more weight as the clusters get
-#    larger, up to 1,000 texts a cluster.
+#    words. Counts are only reliable with many texts, so their weight grows with the size of the
+#    clusters. They have their full weight at 1,000 texts a cluster.
 # 3. **Smooth.** Average each text with its ten nearest neighbours, three times over.
-# 4. **Cluster** by k-means, started from the clusters of Ward's method. k-means favours clusters of
-#    equal size. If they still come out very unequal, the true sizes must be more unequal yet, and
-#    *average linkage* takes over: it keeps merging the two clusters that are most alike on average.
-#    With ten clusters or fewer, linkage also takes over if it has the higher *modularity*, which
-#    measures how well the clusters keep neighbours together.
+# 4. **Cluster** by k-means. It starts from the clusters of *Ward's method*, which keeps merging the
+#    two clusters whose union is tightest. k-means favours clusters of equal size. If they still come
+#    out very unequal, the true sizes must be more unequal yet, and *average linkage* takes over: it
+#    keeps merging the two clusters that are most alike on average. With ten clusters or fewer,
+#    linkage also takes over if it has the higher *modularity*, which measures how well the clusters
+#    keep neighbours together.
 #
 # Here is step 3 on three groups of random points.
 
@@ -95,7 +96,7 @@ show_source(graph.smooth, recipe.partition)
 # - GoogleNews-TS and GoogleNews-S hold the same stories as GoogleNews-T.
 # - Steps 2 and 3 come from a prototype that was scored on all eight benchmarks.
 # - The rule for ten clusters or fewer was written with SearchSnippets in view, where linkage does
-#   better. It does not help: SearchSnippets gets k-means all the same.
+#   better. The rule still picks k-means there, so that score gained nothing from it.
 # - The rule for choosing k was tuned with Biomedical in view, so Biomedical is no fair test of it.
 #
 # ## Results
@@ -233,7 +234,8 @@ if np.isfinite(on_ours + on_theirs):
 # `n_clusters="auto"` builds a tree of the smoothed vectors and cuts it at many heights. Among the
 # cuts whose modularity is near the best, it takes the one with the most clusters. That finds the size
 # at which the texts form tight groups, which need not be the size of someone's labels: a news topic
-# holds many stories, and two close intents blur into one. Give k when you know it.
+# holds many stories, and two close intents blur into one. Give k when you know it, and otherwise look at
+# [the coarser and finer levels](details.ipynb).
 
 # %%
 columns = [("k", name) for name in ("true", "auto", "BERTopic")]
@@ -273,7 +275,8 @@ if len(ratio):
 # most, and each other text joins the cluster that most of its nearest neighbours are in. So the cost
 # grows in step with the number of texts, but a topic that is rarer than about one text in 5,000 can
 # be missed. `mist.MIST` likewise trains on 5,000 texts at most. To time both, we ask for 100 clusters
-# of short texts that were made by shuffling the words of three benchmarks.
+# of short texts that were made by shuffling the words of three benchmarks. These timings leave out
+# the work for [names, levels and confidence](details.ipynb).
 
 # %%
 for method in ("auto", "mist"):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from mist.datasets import BENCHMARKS
@@ -10,7 +9,6 @@ from mist.experiments.data import title_of
 from mist.experiments.published import best_published, published
 from mist.experiments.results import Results
 from mist.experiments.texts.recipes import DEVELOPED_ON, HELD_OUT
-from mist.figures.page import say
 from mist.figures.scores import means_by_seed, with_spread
 
 GROUPS = {
@@ -62,16 +60,3 @@ def mean_of(results: Results, variant: str, metric: str = "acc", sets: Sequence[
     """A variant's mean over the eight benchmarks, or NaN if one of them is missing."""
     runs = results.table[results.table.variant == variant]
     return float(means_by_seed(runs, list(sets or BENCHMARKS), metric).mean())
-
-
-def say_headline(results: Results) -> None:
-    """The recipe's mean over all eight benchmarks, and over those that it was not developed on."""
-    ours, paper = mean_of(results, "auto"), published(1).MIST
-    if not np.isnan(ours):
-        say(
-            f"With no training and no labels, the recipe's mean ACC over the eight benchmarks is "
-            f"**{ours:.1f}**, against {paper.mean():.1f} published for MIST and "
-            f"{mean_of(results, 'k-means'):.1f} for k-means on the same vectors. On the four held-out "
-            f"sets it has {mean_of(results, 'auto', sets=HELD_OUT):.1f}, against "
-            f"{paper[list(HELD_OUT)].mean():.1f} published for MIST."
-        )

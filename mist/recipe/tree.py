@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster import hierarchy
-from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
 
 from mist.recipe import graph
 
 LEVELS = (0.18, 0.5, 1, 3)  # the offered levels, as multiples of the number of clusters
-MOST_JOINED = 500  # clusters, past which `_ward_of_clusters` would be slow
 
 
 @dataclass
 class Tree:
-    """Ward's method on a sample of rows, the leaves: first inside each cluster, then between them."""
+    """Its leaves are a sample of the rows. Ward's method joins those of each cluster, and then
+    average linkage joins the clusters."""
 
     leaf: np.ndarray  # of each fitted row: the nearest in its own cluster, or -1 for a blank row
     clusters: np.ndarray  # of each leaf
@@ -74,11 +73,8 @@ class Tree:
 
     def _join_clusters(self) -> None:
         """Add the merges between the clusters to those inside them."""
-        present, first, sizes = np.unique(self.clusters, return_index=True, return_counts=True)
-        if len(present) > MOST_JOINED:
-            pairs = graph.average_linkage(self.means[present])
-        else:
-            pairs = _ward_of_clusters(self.means[present], sizes)
+        present, first = np.unique(self.clusters, return_index=True)
+        pairs = graph.average_linkage(self.means[present])
         self.merges = np.concatenate([self.merges, first[pairs]])
 
 
@@ -90,18 +86,3 @@ def _ward(points: np.ndarray) -> list[tuple[float, int, int]]:
         merges.append((height, member[int(a)], member[int(b)]))
         member.append(member[int(a)])
     return merges
-
-
-def _ward_of_clusters(means: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Ward's merges of groups that have these means and sizes. SciPy takes no sizes."""
-    means, sizes, members = means.copy(), sizes.copy(), np.arange(len(means))
-    pairs = np.empty((len(means) - 1, 2), int)
-    for step in range(len(pairs)):
-        added = euclidean_distances(means, squared=True) / (1 / sizes + 1 / sizes[:, None])
-        np.fill_diagonal(added, np.inf)
-        a, b = divmod(added.argmin(), len(means))
-        pairs[step] = members[a], members[b]
-        means[a] = np.average(means[[a, b]], axis=0, weights=sizes[[a, b]])
-        sizes[a] += sizes[b]
-        means, sizes, members = (np.delete(array, b, axis=0) for array in (means, sizes, members))
-    return pairs

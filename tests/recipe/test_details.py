@@ -69,13 +69,12 @@ def test_names_differ_and_quote_their_own_cluster(groups):
         assert all(p == "unnamed" or any(p in text for text in group) for p in phrases)
 
 
-@given(st.integers(0, 10**6), st.integers(2, 12), st.data())
-def test_ward_with_sizes_is_scipys_on_repeated_points(seed, n, data):
-    rng = np.random.default_rng(seed)
-    means, sizes, k = rng.normal(size=(n, 3)), rng.integers(1, 6, n), data.draw(st.integers(1, n))
-    expected = hierarchy.fcluster(hierarchy.ward(means.repeat(sizes, 0)), k, "maxclust")
-    found = graph.cut(tree._ward_of_clusters(means, sizes), k)
-    assert adjusted_rand_score(expected, found.repeat(sizes)) == 1
+@given(st.integers(0, 10**6), st.integers(2, 20), st.data())
+def test_wards_merges_give_scipys_clusters(seed, n, data):
+    points, k = np.random.default_rng(seed).normal(size=(n, 3)), data.draw(st.integers(1, n))
+    expected = hierarchy.fcluster(hierarchy.ward(points), k, "maxclust")
+    found = graph.cut(np.array([pair for _, *pair in tree._ward(points)]), k)
+    assert adjusted_rand_score(expected, found) == 1
 
 
 @given(st.integers(0, 10**6), st.integers(2, 25), st.sampled_from([0, 1]), st.data())
@@ -93,10 +92,8 @@ def test_every_cut_is_full_and_nested_before_and_after_a_merge(seed, n, noise, d
         assert np.array_equal(cuts[len(set(clusters)) - 1], clusters)
 
 
-@pytest.mark.parametrize("most_joined", [500, 2])
-def test_a_tree_of_a_sample_finds_topics_above_and_below_the_clusters(monkeypatch, most_joined):
+def test_a_tree_of_a_sample_finds_topics_above_and_below_the_clusters(monkeypatch):
     monkeypatch.setattr(graph, "WARD_ROWS", 90)
-    monkeypatch.setattr(tree, "MOST_JOINED", most_joined)
     _, vectors, labels = topics([50] * 6)
     fitted = Tree.fit(vectors, np.minimum(labels, 4), 5, 0)
     assert len(fitted.clusters) == 90
@@ -110,11 +107,17 @@ def test_confidence_is_a_slow_loops(monkeypatch):
     points = normalize(vectors - vectors.mean(0))
     near = [np.argsort(-points @ point)[1:11] for point in points]
     centres = normalize([points[labels == label].mean(0) for label in range(3)])
+    shares = np.array(
+        [
+            np.mean([labels[b] == labels[row] for a in near[row] for b in near[a]])
+            for row in range(40)
+        ]
+    )
     for row, found in enumerate(Fitness.fit(texts, vectors, labels, 0)[1]):
-        share = np.mean([labels[b] == labels[row] for a in near[row] for b in near[a]])
         cosines = list(centres @ points[row])
         own = cosines.pop(labels[row])
-        assert found == pytest.approx(max((share + own - max(cosines)) / 2, 0), abs=0.011)
+        share = (shares[row] + shares[labels == labels[row]].mean()) / 2
+        assert found == pytest.approx(max((share + own - max(cosines)) / 2, 0), abs=0.006)
 
 
 def test_junk_ranks_low_though_it_forms_a_tight_group():

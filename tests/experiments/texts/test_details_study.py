@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mist.errors import InputError
+from mist.experiments.texts import details
+from mist.metrics import accuracy
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 5)), min_size=1))
+def test_the_right_rows_are_those_that_acc_counts(rows):
+    labels, clusters = np.array(rows).T
+    labels = np.unique(labels, return_inverse=True)[1]
+    assert details.is_right(labels, clusters).mean() == pytest.approx(accuracy(labels, clusters))
+
+
+def test_a_withheld_class_is_marked_only_if_it_differs_from_the_others():
+    labels = np.arange(1000) % 10
+    noise = np.random.default_rng(0).normal(0, 0.1, (1000, 16)).astype(np.float32)
+    apart = details.marked(np.eye(16, dtype=np.float32)[labels] + noise, labels, 0)
+    alike = details.marked(noise, labels, 0)
+    for case in ("all", "fifth", "alone"):
+        assert apart[case]["new"] == 100
+        assert max(apart[case]["known"], *alike[case].values()) < 25
+
+
+def test_the_seven_sets_records_are_found_without_their_files(committed, monkeypatch):
+    monkeypatch.delenv("MIST_DATA", raising=False)
+    assert not details.can_run("snips")
+    assert [name for name in details.MORE if not details.study(name).load()] == []
+
+
+def test_another_file_of_the_same_name_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "snips.csv").write_text("text,label\na,b\n")
+    monkeypatch.setenv("MIST_DATA", str(tmp_path))
+    with pytest.raises(InputError, match="not the book's copy"):
+        details.study("snips").get()
