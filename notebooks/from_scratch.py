@@ -23,7 +23,7 @@ device = "auto"  # "auto", "cpu", "cuda" or "mps"
 
 # %% tags=["hide-input"]
 from copy import deepcopy
-from itertools import count, islice
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -89,6 +89,8 @@ untrained = Encoder(model, s.layers, s.max_tokens)
 views = [untrained.prepare(list(posts[view])) for view in ("original", "copy")]
 
 a, b = untrained(views, np.array([0, 1]))
+
+# %% tags=["remove-input"]
 say(
     f"The first two originals give `a.tokens` of shape {tuple(a.tokens.shape)}, with a row for each "
     f"token, and `a.sentences` of shape {tuple(a.sentences.shape)}, with their mean for each text. "
@@ -149,29 +151,36 @@ def jensen_shannon(products, positive):
 # %% tags=["slide"]
 def train(steps, bound=jensen_shannon, eta=s.eta):
     encoder, centroids = start()
+    centroids = torch.nn.Parameter(centroids)
     optimizer = torch.optim.Adam(encoder.parameters(), lr=s.encoder_lr)
-    optimizer.add_param_group({"params": centroids.requires_grad_(), "lr": s.centroid_lr})
-    log = {0: measure(encoder)}
-    for step, rows in enumerate(progress(islice(batches(), steps), "Training", total=steps), 1):
-        a, b = encoder(views, rows)  # N originals, and their copies
-        text = torch.arange(len(rows), device=encoder.device)[:, None]
+    optimizer.add_param_group({"params": centroids, "lr": s.centroid_lr})
+    log, batch = {0: measure(encoder)}, batches()
+    for step in progress(range(1, steps + 1), "Training"):
+        # Encode N originals and their copies.
+        a, b = encoder(views, next(batch))
+        text = torch.arange(len(a.sentences), device=encoder.device)[:, None]
 
-        i_seq = bound(a.sentences @ b.sentences.T, text == text.T)  # Equation 4
-        i_tok = sum(bound(v.sentences @ v.tokens.T, text == v.owners) for v in (a, b)) / 2  # 6
-        mean_tokens = (len(a.tokens) + len(b.tokens)) / (2 * len(rows))
-        lam = min(adaptive_lambda(mean_tokens), 1) if s.lam == "adaptive" else s.lam  # 3
+        # Equations 4, 6 and 3: the two kinds of MI, and their balance.
+        i_seq = bound(a.sentences @ b.sentences.T, text == text.T)
+        i_tok = bound(a.sentences @ a.tokens.T, text == a.owners) / 2
+        i_tok += bound(b.sentences @ b.tokens.T, text == b.owners) / 2
+        length = (len(a.tokens) + len(b.tokens)) / (2 * len(text))
+        lam = min(adaptive_lambda(length), 1) if s.lam == "adaptive" else s.lam
 
-        q = 1 / (1 + (a.sentences[:, None] - centroids).square().sum(2))  # 8: (N, K)
+        # Equations 8 to 11: the shares q and their target p, both (N, K).
+        q = 1 / (1 + (a.sentences[:, None] - centroids).square().sum(2))
         q = q / q.sum(1, keepdim=True)
-        p = q.square() / q.sum(0)  # 9
+        p = q.square() / q.sum(0)
         p = (p / p.sum(1, keepdim=True)).detach()  # A target is held still.
-        cluster = (p * (p / q).log()).sum(1).mean()  # 10 and 11
+        cluster = (p * (p / q).log()).sum(1).mean()
 
-        loss = -s.beta * ((1 - lam) * i_seq + lam * i_tok) + eta * cluster  # 1 and 2
+        # Equations 1 and 2, and one update.
+        loss = -s.beta * ((1 - lam) * i_seq + lam * i_tok) + eta * cluster
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
 
+        # The rest only takes notes for our plots.
         terms = {"loss": loss, "sequence": i_seq, "token": i_tok, "cluster": cluster}
         terms["cosine"] = cosine_similarity(a.sentences[1:], a.sentences[:-1]).mean()
         log[step] = {name: term.item() for name, term in terms.items()} | {"lam": lam}
