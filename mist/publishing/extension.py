@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.util.nodes import make_refnode
 
 from mist.publishing.slides import has_deck, plot_scripts
@@ -37,10 +38,8 @@ def _add_anchors(app: Any, tree: Any) -> None:
 
 def _index_name(app: Any, tree: Any) -> None:
     """A chapter's title is a question. Let the search find it by its name in the contents too."""
-    page = app.env.docname
-    if name := app.config.external_site_map[page].title:
-        entries = [("single", name, "", "main", None)]
-        app.env.get_domain("index").entries[page] += entries
+    if name := app.config.external_site_map[app.env.docname].title:
+        tree.append(addnodes.index(entries=[("single", name, "", "main", None)]))
 
 
 def _link_set_up(app: Any, tree: Any, page: str) -> None:

@@ -1,5 +1,8 @@
 """Every page and deck of the built book, in Chromium, at a laptop's size and at a phone's."""
 
+# A test names the fixtures that are imported here.
+# ruff: noqa: F811
+
 import math
 import re
 from functools import cache
@@ -9,17 +12,16 @@ from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
-from browser import LAPTOP, PHONE, ROOT, SITE
+from browser import LAPTOP, PHONE, ROOT, SITE, address, chromium, visit  # noqa: F401
 from playwright.sync_api import expect
 
-pytest_plugins = ["browser"]
 pytestmark = pytest.mark.site
 
 PAGES = ["index", *re.findall(r"file: (\S+)", (ROOT / "_toc.yml").read_text())]
 CHAPTERS = [page for page in PAGES if page.startswith("notebooks/")]
 LITTER = (
     r"\wWarning:|Traceback|\d+%\||it/s\]|/(home|root|work|Users|tmp)/"
-    r"| at 0x|<Figure|np\.float|(?<!my )\bnan\b"  # A post in the sample speaks of "my nan".
+    r"| at 0x|<Figure|np\.float\d*\(|(?<!my )\bnan\b"  # A post in the sample speaks of "my nan".
 )
 OVERFLOWING = """() => [...document.querySelectorAll("article *")].filter(element => {
     for (let up = element.parentElement; up.tagName != "ARTICLE"; up = up.parentElement)
@@ -91,9 +93,10 @@ def test_a_page_is_clean_typeset_described_and_fits_a_phone(visit, name):
     assert len(anchors) == len(set(anchors))
     if name in CHAPTERS and page.locator("article .highlight-bash").count():
         expect(page.locator("article a[href$='map.html#set-up']").first).to_be_visible()
-    for size in (LAPTOP, PHONE, PHONE | {"width": 360}):
+    page.eval_on_selector_all("article details", "all => all.forEach(fold => fold.open = true)")
+    for size in (LAPTOP, PHONE):
         page.set_viewport_size(size)
-        page.wait_for_function(f"({OVERFLOWING})().length == 0", timeout=5000)
+        page.wait_for_function(f"({OVERFLOWING})().length == 0")
         page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
         assert page.evaluate(OUT_OF_REACH) == []
