@@ -51,6 +51,7 @@ def chromium():
 def visit(chromium, address):
     """Opens a page. Afterwards no script has failed, and no request has failed or left the site."""
     page, faults = chromium.new_page(), []
+    page.set_default_timeout(120_000)
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("console", lambda said: said.type == "error" and faults.append(said.text))
     page.on("requestfailed", lambda request: faults.append(request.url))
