@@ -44,9 +44,9 @@ from mist.categorical.datasets import PUBLISHED_SILHOUETTES
 from mist.experiments.effects import effect
 from mist.experiments.parameters import check_parameters
 from mist.experiments.records import unpack
-from mist.experiments.rounding import fixed
+from mist.experiments.rounding import fixed, with_spread
 from mist.experiments.tables.flags import ELBOW_KS, SILHOUETTE_KS, TARGETS, elbow, tally, votes
-from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, mean_and_spread, with_tsne
+from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, with_tsne
 from mist.figures.categorical import (
     by_seed,
     cluster_panels,
@@ -168,8 +168,8 @@ for record in choice:
     on_map = curves(record, "on_map", SILHOUETTE_KS).query("table == 'flags'").groupby("k")
     negative = curves(record, "negative", SILHOUETTE_KS).query("table == 'flags'").groupby("k")
     columns = {
-        "mean silhouette": on_map["on_map"].agg(mean_and_spread, digits=2),
-        "countries below zero": negative["negative"].agg(mean_and_spread),
+        "mean silhouette": on_map["on_map"].agg(with_spread, digits=2),
+        "countries below zero": negative["negative"].agg(with_spread),
     }
     caption = f"Mean ± standard deviation over seeds. {record['note']}"
     show_table(pd.DataFrame(columns), caption, name="flags-silhouettes")

@@ -43,7 +43,7 @@ from mist.experiments.parameters import OWN, RUN, check_parameters
 from mist.experiments.published import QUOTED, TABLE_1, published
 from mist.experiments.records import unpack
 from mist.experiments.results import collect
-from mist.experiments.rounding import fixed
+from mist.experiments.rounding import fixed, with_spread
 from mist.experiments.significance import aso
 from mist.experiments.texts import facts, recipes
 from mist.figures import plots, scores
@@ -113,7 +113,7 @@ if len(benchmarks) == len(BENCHMARKS):
         means[group] = {}
         for method in results.methods:
             by_seed = scores.means_by_seed(runs[runs.method == method], names, "acc")
-            means[group][METHODS[method]] = scores.with_spread(by_seed)
+            means[group][METHODS[method]] = with_spread(by_seed)
         means[group]["MIST, published"] = published(1).MIST[names].mean()
     caption = f"Mean ACC over each group of datasets.{results.note}"
     show_table(pd.DataFrame(means).T, caption, "table1-groups")
@@ -264,7 +264,7 @@ if profile == "laptop" and not results.changed and len(mist_runs) and benchmarks
     overall = scores.means_by_seed(mist_runs, list(BENCHMARKS), "acc")
     if len(overall):
         say(
-            f"Over all eight datasets, MIST's mean ACC is **{scores.with_spread(overall)}** (seeds: "
+            f"Over all eight datasets, MIST's mean ACC is **{with_spread(overall)}** (seeds: "
             f"{len(overall)}). That {'meets' if overall.mean() >= target else 'misses'} the target "
             f"of {target} that we set for the laptop profile. The published mean, with the "
             f"larger model, is {fixed(published(1).MIST.mean())}."

@@ -34,6 +34,7 @@ from mist.experiments.data import TUNED_ON, expand, title_of, with_columns
 from mist.experiments.parameters import OWN, RUN, check_parameters, parse_settings
 from mist.experiments.published import HOURS
 from mist.experiments.results import collect
+from mist.experiments.rounding import with_spread
 from mist.experiments.texts.maps import read_map
 from mist.experiments.texts.runs import Run
 from mist.figures import costs, plots, scores
@@ -141,8 +142,8 @@ if whole := costs.benchmark("run"):
 if both := costs.benchmark("precision"):
     acc = pd.DataFrame(both["acc"])
     say(
-        f"Over {len(acc)} seeds on Tweet, ACC is {scores.with_spread(acc.fp32)} in fp32 and "
-        f"{scores.with_spread(acc.bf16)} in bf16. With the same seed, the two differ by "
+        f"Over {len(acc)} seeds on Tweet, ACC is {with_spread(acc.fp32)} in fp32 and "
+        f"{with_spread(acc.bf16)} in bf16. With the same seed, the two differ by "
         f"{(acc.fp32 - acc.bf16).abs().mean():.1f} on average. {costs.method_of('precision', both)}"
     )
 

@@ -31,7 +31,7 @@ from mist.experiments.leads import Lead
 from mist.experiments.parameters import check_parameters
 from mist.experiments.published import HOURS, published
 from mist.experiments.results import collect
-from mist.experiments.rounding import fixed
+from mist.experiments.rounding import fixed, with_spread
 from mist.experiments.tables import evidence as tables
 from mist.experiments.tables import flags
 from mist.experiments.tables.as_published import JOB
@@ -41,7 +41,6 @@ from mist.experiments.texts import evidence as texts
 from mist.experiments.texts import logs
 from mist.experiments.texts.plans import ALL, AUGMENTERS, GRID
 from mist.figures.page import say, show_figure, show_gap, show_table
-from mist.figures.scores import with_spread
 from mist.figures.theme import PALETTE, PUBLISHED, canvas
 
 check_parameters(globals(), "profile")

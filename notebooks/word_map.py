@@ -41,7 +41,7 @@ from mist.categorical.glove import SIZES
 from mist.categorical.tsne import make_tsne
 from mist.errors import InputError
 from mist.experiments.parameters import check_parameters
-from mist.experiments.tables.scoring import mean_and_spread
+from mist.experiments.rounding import with_spread
 from mist.experiments.tables.similarity import jaccard, neighbours_kept
 from mist.experiments.tables.studies import BOOK_SIZES
 from mist.figures.categorical import label_map, records_of, scatter_groups
@@ -91,7 +91,7 @@ for record in lesson:
     figure, row = canvas(1, len(record["maps"]), height=3.4)
     for axes, (perplexity, drawn) in zip(row, record["maps"].items(), strict=True):
         scatter_groups(axes, drawn["points"], record["themes"], size=20)
-        axes.set_title(f"perplexity {perplexity}\n{mean_and_spread(drawn['kept'])}% kept", size=12)
+        axes.set_title(f"perplexity {perplexity}\n{with_spread(drawn['kept'])}% kept", size=12)
     themes = row[0].get_legend_handles_labels()
     figure.legend(*themes, loc="outside upper center", ncols=5, fontsize=11)
     label_map(figure)

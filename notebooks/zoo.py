@@ -47,16 +47,8 @@ from mist.categorical.tsne import collapsed_kl
 from mist.errors import check_count
 from mist.experiments.effects import INCONCLUSIVE, NOT_SEEN, SUPPORTED, effect
 from mist.experiments.parameters import check_parameters
-from mist.experiments.rounding import fixed
-from mist.experiments.tables.scoring import (
-    BOTH,
-    NAMES,
-    ONE_HOT,
-    RANDOM,
-    RECIPE,
-    mean_and_spread,
-    with_tsne,
-)
+from mist.experiments.rounding import fixed, with_spread
+from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, RANDOM, RECIPE, with_tsne
 from mist.figures.categorical import (
     by_seed,
     cluster_panels,
@@ -140,7 +132,7 @@ for record in table1:
     for settings, some in runs.groupby("settings", sort=False):
         by_size = some.groupby("dimensions")
         columns[f"iterations, {settings}"] = by_size["iterations"].mean().map("{:.0f}".format)
-        columns[f"KL, {settings}"] = by_size["kl"].agg(mean_and_spread, digits=2)
+        columns[f"KL, {settings}"] = by_size["kl"].agg(with_spread, digits=2)
     show_table(
         pd.DataFrame(columns).rename_axis("dimensions"),
         "Table 1: t-SNE of the animals' names. Our runs are mean ± standard deviation over seeds. "

@@ -1,7 +1,10 @@
 """Round as a paper does. Python's own formats take 39.15 down to 39.1 and 79.65 up to 79.7."""
 
 import math
+from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
+
+import pandas as pd
 
 
 def half_up(value: float, digits: int = 1) -> float:
@@ -17,3 +20,15 @@ def fixed(value: float, digits: int = 1, sign: bool = False) -> str:
     if math.isnan(value):
         return "–"
     return f"{half_up(value, digits):{'+' if sign else ''}.{digits}f}"
+
+
+def plus_minus(mean: float, spread: float, digits: int = 1) -> str:
+    """Such as "81.2 ± 1.3". One seed has no spread."""
+    shown = fixed(mean, digits)
+    return shown if math.isnan(spread) else f"{shown} ± {fixed(spread, digits)}"
+
+
+def with_spread(values: Iterable[float], digits: int = 1) -> str:
+    """The mean over seeds, with their standard deviation."""
+    scores = pd.Series(values, dtype=float)
+    return plus_minus(scores.mean(), scores.std(), digits)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from mist.experiments.data import title_of
 from mist.experiments.latex import to_latex
-from mist.experiments.rounding import fixed
+from mist.experiments.rounding import plus_minus
 from mist.methods import ROWS
 
 _SAME = ["profile", "method", "changes", "dataset"]  # Scores that agree in these differ by seed.
@@ -34,7 +34,7 @@ def latex_tables(summary: pd.DataFrame) -> str:
         labels = list(map(_label, rows.method, rows.changes))
         seeds = " to ".join(map(str, sorted({rows.seeds.min(), rows.seeds.max()})))
         for metric in ("acc", "nmi"):
-            cells = list(map(_cell, rows[metric], rows[f"{metric}_std"]))
+            cells = list(map(plus_minus, rows[metric], rows[f"{metric}_std"]))
             scores = pd.Series(cells, [labels, list(rows.dataset)])
             wide = scores.unstack().rename_axis(f"{metric.upper()} (%)")
             tables.append(
@@ -48,7 +48,3 @@ def latex_tables(summary: pd.DataFrame) -> str:
 def _label(method: str, changes: str) -> str:
     title = ROWS[method].title if method in ROWS else method
     return f"{title} ({changes})" if changes else title
-
-
-def _cell(mean: float, spread: float) -> str:
-    return fixed(mean) if pd.isna(spread) else f"{fixed(mean)} ± {fixed(spread)}"

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mist.experiments.records import Record, unpack
-from mist.experiments.tables.scoring import SCORES, mean_and_spread
+from mist.experiments.rounding import with_spread
+from mist.experiments.tables.scoring import SCORES
 from mist.experiments.tables.studies import study
 from mist.figures.categorical_names import name_points
 from mist.figures.page import show_gap
@@ -66,7 +67,7 @@ def by_seed(results: Mapping[str, Any]) -> pd.DataFrame:
 
 def summary(scores: pd.DataFrame) -> pd.DataFrame:
     """`by_seed`'s table as each method's mean ± standard deviation."""
-    return scores.groupby("method", sort=False).agg(mean_and_spread)
+    return scores.groupby("method", sort=False).agg(with_spread)
 
 
 def scatter_groups(axes: Axes, points: Any, groups: Any, size: float) -> None:

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from mist.experiments.results import Results
+from mist.experiments.rounding import with_spread
 from mist.figures.page import say
 from mist.figures.plots import noise_table
-from mist.figures.scores import with_spread
 
 
 def noise_gains(results: Results) -> pd.DataFrame:

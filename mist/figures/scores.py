@@ -13,18 +13,10 @@ from mist.experiments.data import title_of
 from mist.experiments.effects import NOT_SEEN, SUPPORTED, effect
 from mist.experiments.published import published
 from mist.experiments.results import Results
-from mist.experiments.rounding import fixed
+from mist.experiments.rounding import fixed, with_spread
 from mist.figures.page import say, show_gap, show_table
 from mist.figures.theme import METHODS
 from mist.settings import Settings
-
-
-def with_spread(values: pd.Series) -> str:
-    """The mean and, where there are several seeds, their standard deviation."""
-    if values.empty:
-        return "–"
-    spread = f" ± {fixed(values.std())}" if len(values) > 1 else ""
-    return fixed(values.mean()) + spread
 
 
 def means_by_seed(table: pd.DataFrame, datasets: list[str], metric: str) -> pd.Series:

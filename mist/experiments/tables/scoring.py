@@ -70,9 +70,3 @@ def evaluate(found: Mapping[str, Method], labels: pd.Series, seeds: int) -> dict
         results[name] = {score: [run[score] for run in each] for score in SCORES}
         results[name]["clusters"] = pack(clusters.ravel())
     return results
-
-
-def mean_and_spread(values: Any, digits: int = 1) -> str:
-    """The mean and the standard deviation over seeds, such as "81.2 ± 1.3". One seed has none."""
-    mean = f"{np.mean(values):.{digits}f}"
-    return f"{mean} ± {np.std(values, ddof=1):.{digits}f}" if len(values) > 1 else mean
