@@ -32,6 +32,7 @@ label_column = None
 
 # %% tags=["hide-input"]
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -40,11 +41,10 @@ from scipy.optimize import linear_sum_assignment
 from mist.datasets import BENCHMARKS
 from mist.experiments.data import TUNED_ON, expand, load, name_of, title_of, with_columns
 from mist.experiments.parameters import OWN, RUN, check_parameters
-from mist.experiments.published import QUOTED, TABLE_1, published
+from mist.experiments.published import TABLE_1, published
 from mist.experiments.records import unpack
 from mist.experiments.results import collect
 from mist.experiments.rounding import fixed, with_spread
-from mist.experiments.significance import aso
 from mist.experiments.texts import facts, recipes
 from mist.figures import plots, scores
 from mist.figures.page import say, show_figure, show_table
@@ -126,7 +126,34 @@ else:
 # The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test. The
 # test gives a number, ε, with 95% confidence. It is 0 if all of MIST's scores are higher than the
 # rival's, and 1 if all are lower. A star needs an ε under 0.5 against both rivals. We run the paper's
-# test here so that the stars can be compared.
+# test (Dror et al. 2019) here so that the stars can be compared. `aso` gives what the package
+# deepsig gives with `seed=0`, without its loop over single quantiles.
+
+
+# %%
+def quantiles(values, levels):
+    return np.sort(values)[np.ceil(len(values) * levels).astype(int) - 1]
+
+
+def violation(a, b):
+    """The share of the squared distance between the quantile functions at which `b` is higher."""
+    levels = np.arange(0.005, 1, 0.005)
+    gaps = quantiles(b, levels) - quantiles(a, levels)
+    if not gaps.any():
+        return 0.5
+    # deepsig leaves the lowest level out of the numerator, and so do we, to get its numbers.
+    return np.sum(np.maximum(gaps[1:], 0) ** 2) / np.sum(gaps**2)
+
+
+def aso(a, b, resamples=250):
+    """ε for the claim that the scores `a` are higher than the scores `b`."""
+    resampled = []
+    for seed in range(1, resamples + 1):
+        draws = np.random.RandomState(seed).uniform(size=len(a) + len(b))
+        resampled.append(violation(quantiles(a, draws[: len(a)]), quantiles(b, draws[len(a) :])))
+    margin = NormalDist().inv_cdf(0.95) * np.std(resampled)
+    return float(np.clip(violation(a, b) + margin, 0, 1))
+
 
 # %%
 rivals = ["sccl", "sccl-multi"]
@@ -154,6 +181,7 @@ else:
 # The paper takes these figures from other papers. Neither its authors nor we ran them.
 
 # %%
+QUOTED = ["STCC", "Self-Train", "SCA-AE", "HAC-SD", "RSTC"]  # which the paper takes from others
 if benchmarks:
     for metric in ("acc", "nmi"):
         theirs = published(1, metric)[[*QUOTED, "MIST"]]
@@ -161,7 +189,7 @@ if benchmarks:
         quoted = quoted.dropna(axis=1, how="all").rename_axis(index=None, columns=None)
         show_table(quoted, f"{metric.upper()}, quoted and not rerun.", f"table1-quoted-{metric}")
     paper = published(1)
-    ahead = paper.index[paper[list(QUOTED)].max(axis=1) > paper.MIST]
+    ahead = paper.index[paper[QUOTED].max(axis=1) > paper.MIST]
     say(
         f"As published, one of these has a higher ACC than MIST on {len(ahead)} of the 8 datasets: "
         f"{', '.join(map(title_of, ahead))}."

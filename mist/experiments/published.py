@@ -6,7 +6,6 @@ import pandas as pd
 
 from mist.runtime.storage import BUNDLED
 
-QUOTED = ("STCC", "Self-Train", "SCA-AE", "HAC-SD", "RSTC")  # which the paper takes from others
 TABLE_1 = {"kmeans": "SBERT (k-means)", "sccl": "SCCL", "sccl-multi": "SCCL-Multi", "mist": "MIST"}
 # k-means ACC by step in one log of the authors, which is taken to be Tweet's from its scores.
 TWEET_LOG = {0: 64.1, 300: 63.2, 600: 81.6, 800: 87.4, 1200: 91.8}
