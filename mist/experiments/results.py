@@ -28,6 +28,8 @@ COLUMNS = (  # noqa: SIM905
 KINDS = ("runs", "recipes")  # the folders whose records score a clustering of texts
 _DEFAULTS = asdict(Settings())  # which stand for the settings that are newer than a record
 
+stored = records.every  # under its released name
+
 
 def rows_of(record: Record) -> Iterator[dict[str, Any]]:
     """A row for each of the method's ways to assign. A setting that it ignores is left out."""
@@ -72,11 +74,6 @@ def _changes(method: Method, settings: dict[str, Any], dataset: str) -> str:
     del usual["method"], usual["score_every"]  # Scoring more often changes no score.
     changed = (name for name in usual if settings[name] != usual[name] and reads(method, name))
     return " ".join(f"{name}={settings[name]}" for name in changed)
-
-
-def stored(kind: str) -> list[Record]:
-    """Every record in one folder of the results."""
-    return records.every(kind)
 
 
 def all_results() -> pd.DataFrame:

@@ -44,7 +44,7 @@ def tally(counts: pd.Series) -> str:
     return f"k = {first[0]} ({first[1]} of {counts.sum()} seeds){others}"
 
 
-def choose_k(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> dict[str, Any]:
+def choose_k(glove_dim: int, tsne_dims: int, seeds: int) -> dict[str, Any]:
     """Inertia and silhouettes by k, for Flags and for a copy with each column shuffled alone."""
     table = load_flags()[list(FLAG_COLUMNS)]
     vectors = table_vectors(table, glove_dim)
@@ -75,7 +75,7 @@ def _curves(features: np.ndarray, points: np.ndarray, seed: int) -> dict[str, An
     }
 
 
-def figure12(glove_dim: int = 50, tsne_dims: int = 2, k: int = 4) -> dict[str, Any]:
+def figure12(glove_dim: int, tsne_dims: int, k: int) -> dict[str, Any]:
     """The paper's six columns, clustered at each t-SNE size."""
     table = load_flags()[list(FLAG_COLUMNS)]
     vectors = table_vectors(table, glove_dim)
@@ -83,7 +83,7 @@ def figure12(glove_dim: int = 50, tsne_dims: int = 2, k: int = 4) -> dict[str, A
     return {"vectors": vectors_hash(vectors), "names": list(table["name"]), "panels": drawn}
 
 
-def scaling(glove_dim: int = 50) -> dict[str, Any]:
+def scaling(glove_dim: int) -> dict[str, Any]:
     """The six columns and `area`, unscaled and scaled, with no t-SNE. Seed 0."""
     table = load_flags()[[*FLAG_COLUMNS, "area"]]
     vectors = table_vectors(table, glove_dim)
@@ -101,7 +101,7 @@ def scaling(glove_dim: int = 50) -> dict[str, Any]:
     return {"vectors": vectors_hash(vectors), **results}
 
 
-def evaluation(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> dict[str, Any]:
+def evaluation(glove_dim: int, tsne_dims: int, seeds: int) -> dict[str, Any]:
     """Every method against each target, with a cluster for each of its classes."""
     flags = load_flags()
     vectors = table_vectors(flags[list(FLAG_COLUMNS)], glove_dim)

@@ -30,7 +30,7 @@ def frequent_words(glove_dim: int) -> dict[str, np.ndarray]:
     return dict([item for item in head.items() if re.fullmatch("[a-z]{2,}", item[0])][:WORDS])
 
 
-def figure8(glove_dim: int = 50) -> dict[str, Any]:
+def figure8(glove_dim: int) -> dict[str, Any]:
     """A flat map of the most frequent words. Seed 0."""
     vectors = frequent_words(glove_dim)
     matrix = np.array(list(vectors.values()))
@@ -45,7 +45,7 @@ def figure8(glove_dim: int = 50) -> dict[str, Any]:
     }
 
 
-def perplexities(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> dict[str, Any]:
+def perplexities(glove_dim: int, tsne_dims: int, seeds: int) -> dict[str, Any]:
     """Five themes of twelve words, mapped at each perplexity. The map kept is that of seed 0."""
     words = " ".join(THEMES.values()).split()
     vectors = read_glove(find_glove(glove_dim), words, glove_dim=glove_dim)
@@ -65,7 +65,7 @@ def perplexities(glove_dim: int = 50, tsne_dims: int = 2, seeds: int = 10) -> di
     return {"vectors": vectors_hash(vectors), "themes": themes, "maps": maps}
 
 
-def measures(glove_dim: int = 50, k: int = 5) -> dict[str, Any]:
+def measures(glove_dim: int, k: int) -> dict[str, Any]:
     """Some words' `k` nearest among the frequent words, and how far the measures agree on all."""
     vectors = frequent_words(glove_dim)
     _check_present(QUERIES, vectors)

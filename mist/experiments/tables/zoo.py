@@ -18,7 +18,7 @@ from mist.experiments.tables.study import fit, panels, repairs, rounded, table_v
 SETTINGS = {"scikit-learn": {"learning_rate": "auto", "early_exaggeration": 12.0}, "ours": {}}
 
 
-def table1(glove_dim: int = 50, seeds: int = 5) -> dict[str, Any]:
+def table1(glove_dim: int, seeds: int) -> dict[str, Any]:
     """t-SNE of the names alone at each size, with unknown names dropped as in the paper."""
     names = load_zoo()[["name"]]
     vectors = table_vectors(names, glove_dim)
@@ -38,7 +38,7 @@ def table1(glove_dim: int = 50, seeds: int = 5) -> dict[str, Any]:
     return {"vectors": vectors_hash(vectors), **repairs(names, vectors), "tsne": results}
 
 
-def figure9(glove_dim: int = 50, tsne_dims: int = 2, k: int = 7) -> dict[str, Any]:
+def figure9(glove_dim: int, tsne_dims: int, k: int) -> dict[str, Any]:
     """Names with attributes, without the type, clustered at each t-SNE size."""
     table = load_zoo()
     types = table.pop("type")
@@ -49,9 +49,7 @@ def figure9(glove_dim: int = 50, tsne_dims: int = 2, k: int = 7) -> dict[str, An
     return {"vectors": vectors_hash(vectors), "names": list(table["name"]), "panels": drawn}
 
 
-def evaluation(
-    glove_dim: int = 50, tsne_dims: int = 2, k: int = 7, seeds: int = 10
-) -> dict[str, Any]:
+def evaluation(glove_dim: int, tsne_dims: int, k: int, seeds: int) -> dict[str, Any]:
     """Every method against `type`, and some of them again with `type` among their features."""
     zoo = load_zoo()
     table, vectors = zoo.drop(columns="type"), table_vectors(zoo, glove_dim)

@@ -7,16 +7,12 @@ from mist.experiments import records
 SIDE = 1000  # coordinates are whole numbers from 0 to this
 
 
-def flatten(vectors: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
-    """t-SNE of (N, d) vectors in whole numbers, started from the `previous` map if there is one."""
-    from mist.files import projection  # A page that only reads maps need not load this.
-
-    return np.rint(projection.flatten(vectors, previous, SIDE))
-
-
 def next_map(vectors: np.ndarray, earlier: list[str]) -> str:
-    """The packed map that follows the `earlier` ones."""
-    return records.pack(flatten(vectors, read_map(earlier[-1]) if earlier else None))
+    """The packed t-SNE of (N, d) vectors, started from the last of the `earlier` maps."""
+    from mist.files.projection import flatten  # A page that only reads maps need not load this.
+
+    previous = read_map(earlier[-1]) if earlier else None
+    return records.pack(np.rint(flatten(vectors, previous, SIDE)))
 
 
 def read_map(packed: str) -> np.ndarray:
