@@ -155,9 +155,8 @@ class Numbers:
         return cls(mean, mean, spread or 1.0) if scale else cls(mean, 0.0, 1.0)
 
     def encode(self, column: pd.Series) -> np.ndarray:
-        return (
-            np.nan_to_num(numbers_of(column), nan=self.mean)[:, None] - self.centre
-        ) / self.spread
+        values = np.nan_to_num(numbers_of(column), nan=self.mean)
+        return (values[:, None] - self.centre) / self.spread
 
 
 def numbers_of(column: pd.Series) -> np.ndarray:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import inf, nan, sqrt
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,8 @@ from mist.experiments.rounding import fixed
 ALPHA = 0.05  # how often an interval may miss the true lead
 SUPPORTED, NOT_SEEN, INCONCLUSIVE = "supported", "not seen", "inconclusive"
 
-Scores = pd.Series | Mapping[Any, float] | Sequence[float]  # by seed; a list's seeds count from 0
+# By seed. A list's seeds count from 0.
+Scores: TypeAlias = pd.Series | Mapping[Any, float] | Sequence[float]
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ def effect(a: Scores, b: Scores, comparisons: int = 1) -> Effect:
     """
     check_count("comparisons", comparisons, 1)
     lead = _Lead(a, b)
-    margin = lead.margin(ALPHA / 2 / comparisons)
     if not lead.seeds:
         return NO_RUNS
+    margin = lead.margin(ALPHA / 2 / comparisons)
     return Effect(lead.mean, lead.mean - margin, lead.mean + margin, lead.seeds)
 
 
@@ -107,6 +108,7 @@ class _Lead:
             samples = [list(first.values()), [-score for score in second.values()]]
         # Rounding errors must not break a tie.
         self.mean = round(sum(map(fmean, samples)), 9) if self.seeds else nan
+        # Each sample's squared standard error, and its degrees of freedom.
         self.parts = [(np.var(s, ddof=1) / len(s), len(s) - 1) for s in samples if self.seeds > 1]
         self.error = sqrt(sum(square for square, _ in self.parts))
 

@@ -29,10 +29,14 @@ class Lead:
         places = [(dataset, metric) for dataset in self.datasets for metric in self.metrics]
         cases = [[self._mean(evidence, name, [place]) for name in names] for place in places]
         ahead = sum(all(effect(ours, rival).mean > 0 for rival in rest) for ours, *rest in cases)
-        count = len(cases) // 2 + 1 if self.on == "most" else len(cases)
         tally = f"it is ahead in {ahead} of {len(cases)} cases, and " if len(cases) > 1 else ""
-        what = f"the lead that {count} of them reach" if self.on == "most" else "its least lead"
-        if self.on == "mean":
+        if self.on == "every":
+            count = len(cases)
+            what = "its least lead"
+        elif self.on == "most":
+            count = len(cases) // 2 + 1
+            what = f"the lead that {count} of them reach"
+        else:
             first, *others = (self._mean(evidence, name, places) for name in names)
             cases = [[first, other] for other in others]
             count = len(cases)

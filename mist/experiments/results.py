@@ -155,6 +155,10 @@ def collect(
     return results
 
 
+def _named_rows(variant: str, record: Record) -> list[dict[str, Any]]:
+    return [row | {"variant": variant, "record": record} for row in rows_of(record)]
+
+
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=["variant", *COLUMNS, "record"])
     return table.astype(dict.fromkeys(("acc", "nmi", "best_acc", "best_nmi"), float))
@@ -166,15 +170,17 @@ def gather(
     profile: str,
 ) -> Results:
     """The results of jobs, each listed after its variant's and its dataset's names."""
-    tables: tuple[list[dict[str, Any]], ...] = [], []
-    missing = []
+    rows, fresh_rows, missing = [], [], []
     for variant, _, run in progress(asked, "Runs"):
-        found = get(run)
-        if found[0] is None:
+        record, fresh = get(run)
+        if record:
+            rows += _named_rows(variant, record)
+        else:
             missing.append(run)
-        for table, record in zip(tables, found, strict=True):
-            if record:
-                table += [row | {"variant": variant, "record": record} for row in rows_of(record)]
-    table, fresh = map(_table, tables)
-    variants, datasets = (list(dict.fromkeys(entry[i] for entry in asked)) for i in (0, 1))
-    return Results(table, fresh, missing, len(asked), datasets, variants, profile)
+        if fresh:
+            fresh_rows += _named_rows(variant, fresh)
+    variants = list(dict.fromkeys(variant for variant, _, _ in asked))
+    datasets = list(dict.fromkeys(dataset for _, dataset, _ in asked))
+    return Results(
+        _table(rows), _table(fresh_rows), missing, len(asked), datasets, variants, profile
+    )

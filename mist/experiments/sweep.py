@@ -17,6 +17,7 @@ from mist.errors import InputError
 from mist.experiments.jobs import Job
 
 WAIT_MINUTES = 10.0  # that a sweep waits while its cluster has no worker
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Outcome(NamedTuple):
@@ -205,6 +206,3 @@ def _execute(job: Job, device: str) -> dict[str, object]:
     # One job at a time in a worker, however many threads it has: runs share torch's random state.
     with _ONE_AT_A_TIME, job.claim():
         return job.execute(device)
-
-
-_ONE_AT_A_TIME = threading.Lock()

@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from mist.categorical.datasets import PUBLISHED_KL
 from mist.experiments.effects import NO_RUNS, Effect, at_least
 from mist.experiments.leads import Evidence, Finding
+from mist.experiments.records import Record
 from mist.experiments.tables import flags
 from mist.experiments.tables.as_published import JOB
 from mist.experiments.tables.scoring import SCORES
@@ -18,7 +19,7 @@ TARGETS = ("type", *flags.TARGETS)  # Zoo's, and then Flags'
 def read(as_published: bool) -> Evidence:
     """What the records hold. It needs no data."""
     ours = [study(name) for name in ("zoo-evaluation", "flags-evaluation", "flags-choose_k")]
-    record = {}
+    record: Record = {}
     for job in [JOB] if as_published else ours:
         record |= job.load() or {}
     evidence: Evidence = defaultdict(lambda: defaultdict(dict))

@@ -23,10 +23,14 @@ def ours(profile: str) -> Evidence:
         table = collect(plan, profile=profile, seeds=5, train=False).table
         best = "best_" if plan == "sccl" else ""  # Table 5 takes the best step, by the labels.
         for variant in plans(profile)[plan].variants:
-            rows = METHODS[variant.method].rows
-            for row in rows:
-                name = f"{row.title} w/ {variant.name}" if len(rows) > 1 else variant.name
-                name = row.title if variant.name == rows[0].title else best + name
+            method = METHODS[variant.method]
+            for row in method.rows:
+                if variant.name == method.title:
+                    name = row.title
+                elif len(method.rows) > 1:
+                    name = f"{best}{row.title} w/ {variant.name}"
+                else:
+                    name = best + variant.name
                 runs = table[(table.variant == variant.name) & (table.method == row.name)]
                 scores = evidence.setdefault(name, defaultdict(dict))
                 for run in runs.to_dict("records"):
@@ -43,9 +47,8 @@ def theirs() -> Evidence:
     titles = {column: ROWS[name].title for name, column in TABLE_1.items()}
     for number in (1, 3, 4, 5):
         for metric in METRICS:
-            table = published(number, metric).dropna(
-                axis=1, subset=list(GRID)
-            )  # Our copy has gaps.
+            # Our copy has gaps.
+            table = published(number, metric).dropna(axis=1, subset=list(GRID))
             for (dataset, column), score in table.stack().items():
                 name = titles.get(column, column).removeprefix("MIST w/ ").replace("eta=", "η = ")
                 name = f"best_{name}" if number == 5 else name

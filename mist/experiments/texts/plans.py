@@ -92,7 +92,8 @@ class Plan:
         settings: Mapping[str, Any] | None = None,
     ) -> Iterator[tuple[str, str, Run]]:
         """Each run, after its variant's and its dataset's names."""
-        check_count("seeds", seeds := self.seeds if seeds is None else seeds, 1)
+        seeds = self.seeds if seeds is None else seeds
+        check_count("seeds", seeds, 1)
         check_count("first_seed", first_seed, 0)
         self._check(settings or {})
         for name in data.expand(dataset, self.datasets):
@@ -125,6 +126,11 @@ def _augmenter(name: str) -> dict[str, Any]:
     return {} if name == "bert20" else {"augmenter": name}
 
 
+def _with_eta(eta: int) -> Variant:
+    changes = {} if eta == 2 else {"eta": eta}  # At 2, the run is Table 1's.
+    return Variant(f"η = {eta}", changes=changes, most_seeds=1 if eta > 2 else None)
+
+
 def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
     """Every plan, by its name. `model` is the encoder of the exact baselines and the exact run."""
     check_choice("profile", profile, PROFILES)
@@ -152,14 +158,7 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
             ),
             ("tweet",),
         ),
-        "eta": Plan(
-            tuple(
-                Variant(
-                    f"η = {eta}", "mist", {} if eta == 2 else {"eta": eta}, 1 if eta > 2 else None
-                )
-                for eta in range(5)
-            )
-        ),
+        "eta": Plan(tuple(map(_with_eta, range(5)))),
         "augmenters": Plan(
             tuple(Variant(title, "mist", _augmenter(name)) for name, title in AUGMENTERS.items()),
             GRID,

@@ -36,7 +36,8 @@ def _fit(method: str, n: int) -> dict[str, Any]:
     encode, embedding = estimator._encode, []
 
     def clocked(part: list[str]) -> np.ndarray:
-        start, vectors = time.perf_counter(), encode(part)
+        start = time.perf_counter()
+        vectors = encode(part)
         embedding.append(time.perf_counter() - start)
         return vectors
 

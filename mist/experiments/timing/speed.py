@@ -153,7 +153,9 @@ def augmenters(n_texts: int) -> dict[str, Any]:
 
 
 def _cold_run() -> dict[str, Any]:
-    load_dataset("tweet"), authors_copies("tweet", "bert20")  # A download is not timed.
+    # A download is not timed.
+    load_dataset("tweet")
+    authors_copies("tweet", "bert20")
     with tempfile.TemporaryDirectory() as cache:
         os.environ.setdefault("MIST_DATA", str(cache_dir("data")))
         os.environ["MIST_CACHE"] = cache
