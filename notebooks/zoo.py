@@ -321,6 +321,7 @@ if table:
         read_table(table),
         table_k,
         ignore=[],  # columns to leave out
+        kinds={},  # such as {"size": "code"}: word, code or number
         weights={},  # such as {"price": 0.5}
         label_column=label_column,
         glove_dim=glove_dim,

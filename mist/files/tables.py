@@ -131,7 +131,8 @@ def _kinds(data: Table, given: Mapping[str, str], unused: set[str]) -> dict[str,
         else:
             check_choice("kind of column", kind, KINDS)
             kinds[name] = kind
-    left_out = f"Left out {', '.join(reasons)}. To use such a column, give its kind with --kind."
+    cure = "To use such a column, give its kind (kinds= in Python, --kind in a terminal)."
+    left_out = f"Left out {', '.join(reasons)}. {cure}"
     if not kinds:
         raise InputError(f"{data.path} has no column to cluster by. {left_out if reasons else ''}")
     if reasons:
@@ -151,13 +152,14 @@ def _warn_of_doubts(model: ContextAwareClustering) -> None:
     if len(shares) > 1 and shares.max() > (0.8 if len(shares) == 2 else 0.5):
         warnings.warn(
             f"Column {shares.idxmax()!r} holds {shares.max():.0%} of the variance, so the clusters "
-            "mostly follow it. If you do not want that, lower its weight with --weight.",
+            "mostly follow it. If you do not want that, lower its weight (weights= in Python, "
+            "--weight in a terminal).",
             stacklevel=3,
         )
     if model.n_clusters == "auto" and model.n_clusters_ == MOST_CLUSTERS:
         warnings.warn(
             f"The search for k ended at its limit of {MOST_CLUSTERS}. The table may have more "
-            "clusters, or no clear number of them. Choose one with -k.",
+            "clusters, or no clear number of them. Choose k yourself.",
             stacklevel=3,
         )
 
