@@ -20,12 +20,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
-from mist import boilerplate, saving
+from mist import saving
 from mist.encoder import MOST_TOKENS, encode
 from mist.errors import CollapseWarning, InputError, check_count
-from mist.inputs import OTHER_ENCODER, distinct_texts, distinct_vectors, spread, warn_of_rows
+from mist.inputs import boilerplate
+from mist.inputs.pretrained import Reading, is_packed, load_model, prompt_of, read
+from mist.inputs.texts import OTHER_ENCODER, distinct_texts, distinct_vectors, spread, warn_of_rows
 from mist.keywords import keywords
-from mist.pretrained import Reading, is_packed, load_model, prompt_of, read
 from mist.recipe.details import EXAMPLES, KEYWORDS, DetailsMixin
 from mist.runtime.devices import choose_device
 from mist.settings import SMALL_MODEL

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from mist.errors import InputError
 from mist.fast.packing import Layout, Packed, send
 from mist.fast.transformer import PackedTransformer
-from mist.pretrained import in_parts, is_packed, is_plain, is_static, load_model, prompt_of
+from mist.inputs.pretrained import in_parts, is_packed, is_plain, is_static, load_model, prompt_of
 from mist.runtime.devices import explain_memory
 from mist.runtime.progress import progress
 from mist.settings import SMALL_MODEL

@@ -12,7 +12,7 @@ from mist.augment import augment
 from mist.base import TextClusterer
 from mist.encoder import Encoder
 from mist.errors import InputError, check_choice, check_count
-from mist.inputs import MOST_TEXTS
+from mist.inputs.texts import MOST_TEXTS
 from mist.methods import METHODS, Method
 from mist.recipe.graph import choose_k
 from mist.runtime.devices import choose_device, choose_precision, explain_memory

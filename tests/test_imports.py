@@ -11,6 +11,7 @@ LAYERS = [
     {"runtime"},
     {"__init__", "methods", "settings"},
     {"fast"},
+    {"inputs"},
     {"", "recipe"},
     {"categorical"},
     {"files"},

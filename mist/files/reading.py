@@ -54,7 +54,7 @@ class TextFile:
 
     def without(self, passages: Sequence[str]) -> "TextFile":
         """The texts as an estimator read them, given its `boilerplate_`. The cells stay whole."""
-        from mist.boilerplate import strip
+        from mist.inputs.boilerplate import strip
 
         return replace(self, texts=strip(self.texts, passages))
 

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mist.errors import InputError, check_count
-from mist.inputs import spread
+from mist.inputs.texts import spread
 from mist.recipe.fitness import Fitness
 from mist.recipe.names import names
 from mist.recipe.tree import Tree

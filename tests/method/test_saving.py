@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 import mist
 from mist.errors import InputError
-from mist.pretrained import load_model
+from mist.inputs.pretrained import load_model
 from mist.runtime.storage import atomic
 
 

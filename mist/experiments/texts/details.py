@@ -14,7 +14,7 @@ from mist.errors import InputError
 from mist.experiments import data, records
 from mist.experiments.jobs import Study
 from mist.experiments.texts import peers, recipes
-from mist.inputs import distinct_texts
+from mist.inputs.texts import distinct_texts
 from mist.metrics import scores
 from mist.recipe.fitness import Fitness, nearest_points
 from mist.recipe.tree import Tree

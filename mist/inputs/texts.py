@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
 from mist.errors import InputError
-from mist.pretrained import Reading
+from mist.inputs.pretrained import Reading
 from mist.settings import MOST_CHARACTERS, MULTILINGUAL_MODEL
 
 MOST_TEXTS = 1_000_000

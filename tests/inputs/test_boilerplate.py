@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mist import boilerplate
+from mist.inputs import boilerplate
 
 BANNER = "WARNING: this message came from outside the council. Think before you open what it holds."
 FOOTER = "Sent from my phone, so please forgive the short reply and any slips"

@@ -16,9 +16,9 @@ from sklearn.preprocessing import StandardScaler
 import mist
 from mist import base
 from mist.errors import CollapseWarning, InputError
-from mist.inputs import distinct_texts
+from mist.inputs.pretrained import load_model, read
+from mist.inputs.texts import distinct_texts
 from mist.metrics import accuracy, scores
-from mist.pretrained import load_model, read
 from mist.settings import MOST_CHARACTERS, SMALL_MODEL
 
 THAI = ["สวัสดีครับ", "รถเมล์มาช้า", "ห้องสมุดปิดแล้ว"]

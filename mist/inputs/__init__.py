@@ -1,0 +1,1 @@
+"""Texts, vectors and pretrained models, as users bring them to an estimator."""
