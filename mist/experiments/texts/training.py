@@ -49,9 +49,10 @@ def _copy(
 def cluster_midway(trainer: Trainer) -> Clustering:
     """The clusters at a step before the last, which only the curve shows.
 
-    A GPU encodes in the precision that it trains in, and leaves nothing to the CPU.
+    On a GPU, or with all layers training, the usual scoring would hold the run up. There the texts
+    are encoded in the precision of training, and k-means runs in torch.
     """
-    if not trainer.on_gpu:
+    if not trainer.on_gpu and trainer.settings.layers is not None:
         return trainer.cluster()
     device, precision = trainer.device, trainer.precision
     mixed = precision != "fp32"

@@ -73,7 +73,8 @@ def test_the_rows_scored_and_the_first_score_name_the_dataset(seed):
         assert logs.dataset_of(curve) == name
 
 
-def test_the_first_steps_terms_are_those_that_a_run_trains_on(tiny):
+def test_the_first_steps_terms_are_those_that_a_run_trains_on(tiny, monkeypatch):
+    monkeypatch.setenv("MIST_PRECISION", "fp32")
     changes = {"model": tiny(), "weights": "scaled", "steps": 1, "max_rows": 40}
     run = Run.of("sample", "smoke", "mist", lam=0, **changes)
     found = first_step(run)["terms"]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -75,10 +76,12 @@ def test_the_forecast_is_the_work_of_a_real_run(run, monkeypatch):
 
 
 def test_a_gpu_run_leaves_two_single_starts_to_the_cpu_and_scores_as_a_cpu_does(run, monkeypatch):
+    run = replace(run, settings=replace(run.settings, layers=1))
+    monkeypatch.setenv("MIST_PRECISION", "fp32")
     on_cpu = run.execute("cpu")
     starts, fit = [], KMeans.fit
     monkeypatch.setattr(KMeans, "fit", lambda self, x: starts.append(self.n_init) or fit(self, x))
-    experiment = run.experiment("cpu")
+    experiment = run.experiment("cpu", "fp32")
     experiment.trainer.on_gpu = True
     experiment.train(None, lambda: None)
     assert starts == [1, 1]
@@ -87,9 +90,11 @@ def test_a_gpu_run_leaves_two_single_starts_to_the_cpu_and_scores_as_a_cpu_does(
             assert ours[way] == pytest.approx(theirs[way], abs=0.5)
 
 
-def test_a_gpu_scores_midway_in_the_precision_that_it_trains_in(run):
+@pytest.mark.parametrize(("on_gpu", "layers"), [(True, 1), (False, None)])
+def test_a_gpu_or_a_run_of_all_layers_scores_midway_as_it_trains(run, on_gpu, layers):
+    run = replace(run, settings=replace(run.settings, layers=layers))
     experiment = run.experiment("cpu", "bf16")
-    experiment.trainer.on_gpu = True
+    experiment.trainer.on_gpu = on_gpu
     rough, exact = cluster_midway(experiment.trainer).vectors, experiment.first_vectors
     assert 1e-4 < np.linalg.norm(rough - exact) / np.linalg.norm(exact) < 0.02
 
