@@ -51,8 +51,9 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/beyond
-      - file: notebooks/details
         title: A recipe with no training
+      - file: notebooks/details
+        title: Names, levels and confidence
       - file: notebooks/your_data
         title: Your own texts
       - file: notebooks/own_method
