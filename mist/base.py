@@ -22,7 +22,7 @@ from torch import nn
 
 from mist import saving
 from mist.encoder import MOST_TOKENS, encode
-from mist.errors import CollapseWarning, InputError, check_count
+from mist.errors import CollapseWarning, InputError, check_count, check_seed
 from mist.inputs import boilerplate
 from mist.inputs.pretrained import Reading, is_packed, load_model, prompt_of, read
 from mist.inputs.texts import OTHER_ENCODER, distinct_texts, distinct_vectors, spread, warn_of_rows
@@ -45,7 +45,7 @@ class TextClusterer(
     Attributes:
         labels_: each row's cluster.
         n_clusters_: the number of clusters, given or chosen.
-        clusters_: a table with each cluster's name, size, keywords, typical texts and group.
+        clusters_: a table with each cluster's size, keywords, typical texts, name and group.
         details_: a table with each row's cluster_name, confidence and group.
         levels_: a table with each row's cluster at up to four levels, from coarse to fine.
         embedding_: each row's sentence vector, zero for a blank row.
@@ -168,11 +168,17 @@ class TextClusterer(
         clusters = self._assign(texts, vectors) if texts else index[:0]
         return spread(self._merged[clusters], index, -1)
 
-    def predict_details(self, X: Iterable[Any], embeddings: Any = None) -> pd.DataFrame:
+    def predict_details(self, X: Iterable[Any], *, embeddings: Any = None) -> pd.DataFrame:
         """Each text's cluster, cluster_name, confidence, group and novel: 1 if no cluster fits.
 
         Give new texts together: a new topic shows in their likeness to each other.
         """
+        return self._details_and_vectors(X, embeddings)[0]
+
+    def _details_and_vectors(
+        self, X: Iterable[Any], embeddings: Any
+    ) -> tuple[pd.DataFrame, np.ndarray]:
+        """What `predict_details` and `transform` give, from one pass of the encoder."""
         self._check_details()
         texts, index, vectors = self._new_rows(X, embeddings)
         clusters, confidence, novel = index[:0], np.empty(0), np.empty(0)
@@ -182,7 +188,8 @@ class TextClusterer(
         clusters = spread(self._merged[clusters], index, -1)
         table = self._details_of(clusters, spread(confidence, index, 0))
         table.insert(0, "cluster", clusters)
-        return table.assign(novel=spread(novel.astype(np.int64), index, 0))
+        table["novel"] = spread(novel.astype(np.int64), index, 0)
+        return table, spread(vectors, index, 0)
 
     def transform(self, X: Iterable[Any], *, embeddings: Any = None) -> np.ndarray:
         """The sentence vector of each text: (N, d)."""
@@ -243,8 +250,7 @@ class TextClusterer(
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        if not 0 <= seed < 2**32:
-            raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+        check_seed(int(seed))
         return int(seed)
 
     def _read(self, texts: list[str]) -> Reading:

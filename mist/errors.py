@@ -37,6 +37,12 @@ def check_count(what: str, value: object, least: int) -> None:
         raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
 
 
+def check_seed(seed: object) -> None:
+    """Refuse a seed that NumPy and scikit-learn would."""
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
+        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+
+
 def check_number(what: str, value: object, most: float = math.inf, otherwise: str = "") -> None:
     """Refuse anything but a number from 0 to `most`. `otherwise` names what else is allowed."""
     if not isinstance(value, Real) or not 0 <= float(value) <= most:

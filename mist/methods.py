@@ -66,7 +66,7 @@ class Method:
     def views(self, settings: Any) -> tuple[int, ...]:
         """The views that a batch holds. The clustering term reads the first, the other term the
         last two."""
-        views = PAIRS[settings.views]
+        views: tuple[int, ...] = PAIRS[settings.views]
         if self.reads_originals and ORIGINAL not in views:
             views = (ORIGINAL, *views)
         if settings.steps == 0:

@@ -21,9 +21,7 @@ def add_parser(subparsers: Any) -> None:
     file_options.add_file_options(parser)
     trained = " and ".join(name for name, method in METHODS.items() if method.trains)
     group = parser.add_argument_group("clustering")
-    group.add_argument(
-        "-k", type=_k, default="auto", metavar="N", help="how many clusters (default: auto)"
-    )
+    file_options.add_fit_options(group)
     group.add_argument(
         "--method",
         choices=tuple(METHODS),
@@ -46,8 +44,6 @@ def add_parser(subparsers: Any) -> None:
         action="store_true",
         help="ignore long passages that many texts repeat, such as a mail banner",
     )
-    group.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
-    group.add_argument("--save", metavar="DIR", help="keep the model, for `mist predict`")
     parser.set_defaults(run=run)
 
 
@@ -112,10 +108,3 @@ def run(args: argparse.Namespace) -> None:
         file_options.show_counts(args, counts)
     if data.labels:
         file_options.show_scores(args, scores())
-
-
-def _k(value: str) -> int | str:
-    try:
-        return value if value == "auto" else int(value)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"give a whole number or auto, not {value!r}") from None

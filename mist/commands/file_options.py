@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mist.errors import InputError
 
@@ -58,6 +58,22 @@ def add_file_options(parser: argparse.ArgumentParser, texts: bool = True) -> Non
         "--vectors", metavar="V.npy", help="your own vector for each row, in place of an encoder's"
     )
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or mps")
+
+
+def add_fit_options(group: Any) -> None:
+    """The options of every command that fits a model."""
+    group.add_argument(
+        "-k", type=_k, default="auto", metavar="N", help="how many clusters (default: auto)"
+    )
+    group.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
+    group.add_argument("--save", metavar="DIR", help="keep the model, for `mist predict`")
+
+
+def _k(value: str) -> int | str:
+    try:
+        return value if value == "auto" else int(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give a whole number or auto, not {value!r}") from None
 
 
 def read(args: argparse.Namespace) -> tuple["TextFile", "np.ndarray | None"]:

@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     file_options.note(f"Assigning {data.describe()}.")
     # A model from the first release has no names or details, and its report goes without.
     if args.details or (args.report and "name" in estimator.clusters_):
-        details = estimator.predict_details(data.texts, embeddings=vectors)
+        details, embedded = estimator._details_and_vectors(data.texts, vectors)
         clusters = details.pop("cluster").to_numpy()
         file_options.note(f"No cluster fits {details['novel'].sum():,} of them.")
     else:
@@ -55,7 +55,8 @@ def run(args: argparse.Namespace) -> None:
     counts = None if args.by is None else files.count_by(data, args.by, clusters)
 
     def write_report() -> None:
-        found = clusters, estimator.transform(data.texts, embeddings=vectors), estimator.clusters_
+        shown = estimator.transform(data.texts, embeddings=vectors) if details is None else embedded
+        found = clusters, shown, estimator.clusters_
         read = data.without(estimator.boilerplate_)
         page = files.render_report(read, *found, scores, details, counts=counts)
         files.write_report(page, args.report)

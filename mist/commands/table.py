@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mist.commands.file_options import (
     MOST_LISTED,
     add_file_options,
+    add_fit_options,
     note,
     show,
     show_scores,
@@ -38,9 +39,7 @@ def add_parser(subparsers: Any) -> None:
     add_decimal(add)
 
     group = parser.add_argument_group("clustering")
-    group.add_argument(
-        "-k", type=_k, default="auto", metavar="N", help="how many clusters (default: auto)"
-    )
+    add_fit_options(group)
     group.add_argument(
         "--tsne",
         type=int,
@@ -55,8 +54,6 @@ def add_parser(subparsers: Any) -> None:
         "--glove-dim", type=int, default=50, metavar="N", help="50 (the default), 100, 200 or 300"
     )
     group.add_argument("--device", default="auto", help="for --model: auto, cpu, cuda or mps")
-    group.add_argument("--seed", type=int, default=0, metavar="S", help="(default: 0)")
-    group.add_argument("--save", metavar="DIR", help="keep the model, for `mist predict`")
     parser.set_defaults(run=run)
 
 
@@ -160,12 +157,6 @@ def _show_clusters(args: argparse.Namespace, found: "Clustered") -> None:
         show(args, f"... and {len(clusters) - MOST_LISTED:,} more. --report lists them all.")
     if found.scores is not None:
         show_scores(args, found.scores)
-
-
-def _k(value: str) -> int | str:
-    if value != "auto" and not value.isdecimal():
-        raise argparse.ArgumentTypeError(f"give a whole number or auto, not {value!r}")
-    return value if value == "auto" else int(value)
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from mist.errors import InputError, check_choice, check_count
+from mist.errors import InputError, check_choice, check_count, check_seed
 from mist.files.cells import count
 from mist.files.reading import TextFile
 from mist.methods import METHODS
@@ -28,9 +28,7 @@ def make_estimator(
 ) -> Any:
     """An unfitted estimator. What is wrong with the request is refused before torch is imported."""
     check_choice("method", method, METHODS)
-    check_count("The seed", seed, 0)
-    if seed >= 2**32:
-        raise InputError(f"The seed must be below {2**32:,}, not {seed}.")
+    check_seed(seed)
     distinct = len(set(data.texts) - {""})
     if distinct < 2:
         raise InputError(f"{data.path} has only one distinct text. Clustering needs at least two.")

@@ -12,7 +12,7 @@ from mist.categorical import ContextAwareClustering
 from mist.categorical.estimator import MOST_CLUSTERS
 from mist.categorical.features import KINDS, MAX_CODES, code_of
 from mist.categorical.notes import profile
-from mist.errors import InputError, check_choice, check_count
+from mist.errors import InputError, check_choice, check_count, check_seed
 from mist.files.cells import count, quote, tidy
 from mist.files.columns import named_column
 from mist.files.reading import Table
@@ -75,9 +75,7 @@ def fit_table(
     """
     if k != "auto":
         check_count("k", k, 2)
-    check_count("The seed", seed, 0)
-    if seed >= 2**32:
-        raise InputError(f"The seed must be below {2**32:,}, not {seed}.")
+    check_seed(seed)
     labels = _labels(data, label_column)
     unused = {_named(data, name) for name in [*ignore, label_column] if name}
     given = {_named(data, name): kind for name, kind in (kinds or {}).items()}

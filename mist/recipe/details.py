@@ -84,9 +84,7 @@ class DetailsMixin:
         self._confidence = spread(confidence, index, 0)
         self._tree = Tree.fit(vectors, clusters, len(self.cluster_centers_), seed)
         self._tree.leaf = spread(self._tree.leaf, index, -1)
-        self.clusters_.insert(
-            0, "name", names(texts, clusters, self.clusters_["keywords"].tolist())
-        )
+        self.clusters_["name"] = names(texts, clusters, self.clusters_["keywords"].tolist())
         self._set_levels()
 
     def _set_levels(self) -> None:

@@ -30,6 +30,7 @@ def test_scikit_learns_manners(estimator, name, texts):
     labels = model.fit_predict(texts)
     assert np.array_equal(model.predict(texts), labels)
     np.testing.assert_allclose(model.transform(texts), model.embedding_, atol=1e-5)
+    assert list(model.clusters_)[:3] == ["size", "keywords", "examples"]  # as first released
     assert model.clusters_["size"].tolist() == np.bincount(labels, minlength=3).tolist()
     for cluster, examples in model.clusters_.examples.items():
         assert {labels[texts.index(text)] for text in examples} <= {cluster}

@@ -144,10 +144,10 @@ def test_a_new_topic_is_novel_alone_or_among_known_texts(monkeypatch):
     texts, vectors, _ = topics([60] * 3)
     model = mist.EncoderKMeans(3).fit(texts, embeddings=vectors)
     texts, vectors, labels = topics([20] * 4, seed=1)
-    novel = model.predict_details(texts, vectors)["novel"]
+    novel = model.predict_details(texts, embeddings=vectors)["novel"]
     assert novel[labels == 3].all()
     assert novel[labels < 3].mean() < 0.2
-    assert model.predict_details(texts[-1:], vectors[-1:])["novel"].tolist() == [1]
+    assert model.predict_details(texts[-1:], embeddings=vectors[-1:])["novel"].tolist() == [1]
 
 
 def test_the_tables_agree_and_a_blank_row_has_nothing(model):
@@ -158,7 +158,7 @@ def test_the_tables_agree_and_a_blank_row_has_nothing(model):
     assert model.details_.iloc[-2].tolist() == model.details_.iloc[0].tolist()
     assert model.details_.iloc[-1].tolist() == ["", 0, -1]
     texts, vectors, _ = topics([30] * 6)
-    again = model.predict_details(texts, vectors)
+    again = model.predict_details(texts, embeddings=vectors)
     assert again.columns.tolist() == ["cluster", "cluster_name", "confidence", "group", "novel"]
     pd.testing.assert_frame_equal(again.iloc[:, 1:4], model.details_[:180], atol=0.002)
 
@@ -173,8 +173,8 @@ def test_a_saved_model_keeps_names_merges_and_the_tree(model, tmp_path):
     assert loaded.n_clusters_ == 5
     assert loaded.clusters_.loc[rent, ["size", "keywords"]].tolist() == [61, ["rent", "bins"]]
     texts, vectors, labels = topics([2] * 6, seed=1)
-    found = loaded.predict_details(texts, vectors)
-    pd.testing.assert_frame_equal(found, model.predict_details(texts, vectors))
+    found = loaded.predict_details(texts, embeddings=vectors)
+    pd.testing.assert_frame_equal(found, model.predict_details(texts, embeddings=vectors))
     assert found["cluster_name"][::2].tolist() == ["housing", *TOPICS[1:3], "housing", *TOPICS[4:]]
     loaded.merge([schools, rent])
     assert set(loaded.predict(texts, embeddings=vectors)[np.isin(labels, [0, 3, 4])]) == {schools}

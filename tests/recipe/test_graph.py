@@ -79,7 +79,7 @@ def test_texts_past_the_graphs_limit_are_assigned_by_their_neighbours(monkeypatc
 
 
 def test_words_settle_what_the_vectors_cannot(monkeypatch):
-    monkeypatch.setattr(recipe, "FULL_AT", 100)
+    monkeypatch.setattr("mist.recipe.steps.FULL_AT", 100)
     points, _ = blobs([200], 1)
     labels = np.arange(200) % 2
     texts = [("linq", "drupal")[label] for label in labels]
