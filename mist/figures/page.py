@@ -8,6 +8,7 @@ import base64
 import inspect
 import io
 import json
+import re
 from collections.abc import Callable
 from html import escape
 from typing import Any
@@ -93,6 +94,7 @@ def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digit
         f"<figcaption>{_text(caption)}{links}</figcaption></figure>"
     )
     html = html.replace(" ± ", "\u00a0±\u00a0")  # A score stays on one line with its spread.
+    html = re.sub(r"(?<=\d) to (?=[-+]\d)", "\u00a0to\u00a0", html)  # and so does an interval
     plain = table.to_string(na_rep="–", float_format=f"{{:.{digits}f}}".format)
     _show({"text/html": html, "text/plain": f"{plain}\n{caption}"})
 
