@@ -50,14 +50,22 @@ def _phrases(own: list[Text], keywords: Sequence[str], listed: set[str]) -> list
     for keyword in keywords:
         holders = [text for text in own if any(keyword in clause for clause in text)]
         phrase = _grow(keyword, holders, listed)
-        # Words that start alike, such as "charge" and "charged", count as one.
-        said = {word[:5] for earlier in chosen for word in earlier}
-        if keyword[:5] in said or len(holders) < least:
+        said = [word for earlier in chosen for word in earlier]
+        if _is_said(keyword, said) or len(holders) < least:
             continue
-        repeats = any(word[:5] in said for word in phrase)
+        repeats = any(_is_said(word, said) for word in phrase)
         chosen.append((keyword,) if repeats else phrase)
         least = least or len(holders) / 4
     return [" ".join(phrase) for phrase in chosen[:MOST_PHRASES]]
+
+
+def _is_said(word: str, said: list[str]) -> bool:
+    """Words that start alike count as one, as "charges" and "charged" do, or "pay" and "payment"."""
+    for other in said:
+        short, long = sorted((word[:5], other[:5]), key=len)
+        if short == long or (len(short) >= 3 and long.startswith(short)):
+            return True
+    return False
 
 
 def _grow(keyword: str, holders: list[Text], listed: set[str]) -> Phrase:

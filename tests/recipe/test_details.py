@@ -53,6 +53,12 @@ def test_a_phrase_of_stop_words_can_be_a_name_and_grammar_cannot():
     assert names_of(top_up, rates, cards) == ["top up", "exchange rate", "card"]
 
 
+def test_a_name_does_not_say_one_word_in_two_forms():
+    paying = [f"pay {n}, payment {n}, invoice" for n in range(9)]
+    [name, _] = names_of(paying, [f"pothole {n}" for n in range(9)])
+    assert set(name.split(", ")) in ({"pay", "invoice"}, {"payment", "invoice"})
+
+
 def test_names_in_other_scripts_and_of_clusters_with_nothing_to_say():
     found = names_of(["我的信用卡被盗了", "信用卡无法付款", "如何申请信用卡"], ["😀"], ["👍"], [])
     assert found == ["信用卡", "unnamed (1)", "unnamed (2)", "unnamed (3)"]
