@@ -79,10 +79,15 @@ def topics(of, verdict):
 
 scale = "the paper's model" if profile == "paper" else "one layer of a small model (MiniLM)"
 unseen = topics(OF_MIST, NOT_SEEN)
+exact = "".join(
+    f" With the paper's own model, our one run on {BENCHMARKS[run.dataset]} reaches "
+    f"{fixed(run.acc)}%, where it reports {fixed(paper.MIST[run.dataset])}%."
+    for run in collect("exact", train=False).table.itertuples()
+)
 lines = [
     f"**MIST** (2024) trains a language model to group short texts. Training {scale}, we take the "
     f"share of texts in the right group from {share['kmeans']} to **{share['mist']}**. The paper "
-    f"goes from {fixed(paper[TABLE_1['kmeans']].mean())}% to {fixed(paper.MIST.mean())}%.",
+    f"goes from {fixed(paper[TABLE_1['kmeans']].mean())}% to {fixed(paper.MIST.mean())}%.{exact}",
     f"**Supported** at that scale: {topics(OF_MIST, SUPPORTED)}."
     + ("" if unseen == "nothing" else f" **Not seen** at that scale: {unseen}."),
     f"**Open**, since our runs neither show nor rule out: {topics(OF_MIST, INCONCLUSIVE)}."

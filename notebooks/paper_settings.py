@@ -36,7 +36,6 @@ checkout = None  # a folder with the authors' repository, to read their logs aga
 
 # %% tags=["hide-input"]
 import pandas as pd
-from matplotlib.ticker import MultipleLocator
 
 from mist.experiments import records
 from mist.experiments.catalogue import PLANS, jobs_for
@@ -102,7 +101,7 @@ wanted = "tweet" in baseline.datasets and profile != "smoke" and not check
 stored, fresh = job.get(rerun=rerun) if wanted else (job.load(), None)
 if first := fresh or stored:
     ours = weights * pd.Series(first["terms"])[weights.index]
-    terms = pd.DataFrame({"ours": ours, "the authors' log": in_log, "ratio": ours / in_log})
+    terms = pd.DataFrame({"ours": ours, "the authors' log": in_log})
     terms.index = ["token term", "sequence term × 0.01", "clustering term × 0.02"]
     show_table(terms, "The loss on one batch of 256 tweets at step 0.", "first-step", digits=6)
 else:
@@ -204,13 +203,14 @@ curves = pd.DataFrame(points, columns=["dataset", "method", "step", "of", "acc",
 curves = curves.drop_duplicates()
 last = curves.groupby(["dataset", "method"], sort=False).tail(1)
 
+
 # %%
-names = [name for name in baseline.datasets if name in banded or name in set(curves.dataset)]
-if names:
-    figure, axes = plots.panels(len(names), 2.6, sharex=True)
+def against_the_logs(names, last_step, height):
+    """A panel for each dataset: the logs' band, Table 1's figure, and our runs."""
+    figure, axes = plots.panels(len(names), height, sharex=True)
     for ax, name in zip(axes, names, strict=True):
         if name in banded:
-            band = bands.loc[name].query("step % 200 == 0")  # which most logs score
+            band = bands.loc[name].loc[:last_step].query("step % 200 == 0")  # as most logs score
             ax.fill_between(band.index, band.p10, band.p90, color="0.85", label="logs, middle 80%")
             ax.plot(band.p50, color="0.45", label="logs, median")
             mark = {"color": PUBLISHED, "mfc": "none", "zorder": 4, "label": "Table 1"}
@@ -221,15 +221,25 @@ if names:
             label = f"our exact {ROWS[method].title}"
             ax.plot(curve.step, curve.acc, "o-", ms=3, color=COLOURS[method], label=label)
         ax.set(title=title(name), xlabel="step")
-        ax.xaxis.set_major_locator(MultipleLocator(logs.LAST_STEP))
+        ax.locator_params(axis="x", nbins=4)
     figure.supylabel("ACC (%)", fontsize="medium")
     keys = {key.get_label(): key for ax in axes for key in ax.get_legend_handles_labels()[0]}
     figure.legend(handles=keys.values(), loc="outside lower center", ncols=4, frameon=False)
+    return figure
+
+
+if len(curves):
     show_figure(
-        figure,
-        "The authors' development runs, between the 10th and 90th percentiles. Not every log is "
-        "scored at every step. The dotted line is the laptop profile's mean at its own last step."
-        + (asked[0].note if len(curves) else " No exact run of ours has a curve to draw."),
+        against_the_logs(curves.dataset.unique(), curves.of.max(), 3),
+        "Our exact runs, with one seed each, against the authors' development runs. The dotted "
+        f"line is the laptop profile's mean at its own last step.{asked[0].note}",
+        "ACC against the step for each exact run, over the band of the authors' logs.",
+        "exact-runs",
+    )
+if banded:
+    show_figure(
+        against_the_logs(banded, bands.index.levels[1].max(), 1.8),
+        "Every dataset, to the logs' end. Not every log is scored at every step.",
         "For each dataset, a band of ACC against the step, with Table 1's figure and our results.",
         "bands",
     )

@@ -119,9 +119,12 @@ if NOT_RUN in set(second.verdict):
 #
 # A *case* is one dataset under one score, such as Tweet's ACC, the percentage of texts in the right
 # cluster. Claims (a) and (i) count NMI too, as the paper does, and the others ACC alone.
-# λ is the weight of
-# [the token-level term](lambda_ablation.ipynb). Claims (b1) and (h) use the five datasets of longer
-# texts, where the paper's rule sets λ above 0. Claims (e), (f) and (i) use four datasets.
+# For a claim about most cases we give the *middle lead*, such as the ninth largest of 16: if it is
+# above zero, most are. The 95% interval follows in brackets.
+#
+# λ is the weight of [the token-level term](lambda_ablation.ipynb), and η that of
+# [the clustering term](eta_sweep.ipynb). Claims (b1) and (h) use the five datasets of longer texts,
+# where the paper's rule sets λ above 0. Claims (e), (f) and (i) use four datasets.
 
 # %% tags=["remove-input", "no-slide"]
 bands = logs.bands(logs.bands_job().load()).pivot(index="dataset", columns="step", values="p50")
@@ -154,7 +157,7 @@ hours = {name.split(",")[0]: span for name, span in HOURS.items() if "1,200" in 
 in_paper = dict.fromkeys(
     ("b1", "b2", "b3", "b4", "c", "h1", "h2"), "shows this as bars, with no numbers"
 )
-in_paper["d3"] = "says so, and we take it to mean that η = 2 leads 3 and 4 if it is given one point"
+in_paper["d3"] = "says so; our test is that η = 2, given a bonus of one point, beats η = 3 and 4"
 in_paper["f"] = "says so, with no numbers"
 in_paper["j"] = "reports " + " and ".join(
     f"{least:.2f} to {most:.2f} GPU-hours for {name}" for name, (least, most) in hours.items()
@@ -180,18 +183,20 @@ def measured(claim, where):
 
 for key, claim in first.iterrows():
     theirs = first_published.measured[key].removesuffix(" (one seed)")
-    says = in_paper.get(key, f"has numbers by which {theirs}")
+    place = f"(section {claim.section})"
+    if key in in_paper:
+        says = f"The paper {place} {in_paper[key]}"
+    else:
+        says = f"By the paper's numbers {place}, {theirs}"
     ours = measured(claim, SCALES[profile][0].upper() + SCALES[profile][1:])
-    say(
-        f"{heading(key, claim)} The paper (section {claim.section}) {says}. {ours} "
-        f"{at_full_size.get(key, '')}"
-    )
+    say(f"{heading(key, claim)} {says}. {ours} {at_full_size.get(key, '')}")
 
 # %% [markdown] tags=["no-slide"]
 # There is no claim (g): the paper uses one setting for all datasets, and so do we, so (a) tests that.
 # The authors' logs do not record their settings, so they bear on (a1) alone. The published leads for
 # (e) and (i) leave out a few rows of Tables 4 and 5 that our copy of the paper lacks.
-#
+
+# %% [markdown]
 # ### Is SCCL a fair rival?
 #
 # Two of its failures flatter MIST. SCCL puts each text with its nearest trained centroid, which can
@@ -269,7 +274,7 @@ for change, points in gains.groupby("change"):
     differ = points.dataset[np.sign(points.ours) != np.sign(points.published)]
     lines.append(
         f"- {change}: we gain {fixed(points.ours.mean())} points on average, and the paper "
-        f"{fixed(points.published.mean())}. On one dataset the two are typically "
+        f"{fixed(points.published.mean())}. On a single dataset, the two gains are typically "
         f"{fixed((points.ours - points.published).abs().median())} apart"
         + (f", and they differ in sign on {', '.join(differ)}." if len(differ) else ".")
     )
@@ -349,12 +354,10 @@ show_table(pd.DataFrame(votes), "How many clusters Flags has, by seed.", "four-c
 #
 # One rule serves both papers. We run each method with the same seeds, take the difference for each seed,
 # and put [Student's 95% interval](scores_by_hand.ipynb#is-the-gap-real) around the mean difference.
-# It covers the luck of the seeds on these
-# datasets, and says nothing of other data.
+# It covers the luck of the seeds on these datasets, and says nothing of other data.
 #
-# For a claim about *most* of 16 cases, we rank the 16 leads and test the ninth: if it is above zero,
-# most are. For a claim about *every* case, we test the least lead, and otherwise the mean. Against
-# several rivals, the lead is that over the best.
+# For a claim about *most* cases we test the middle lead, for one about *every* case the smallest, and
+# otherwise the mean. Against several rivals, the lead is that over the best of them.
 #
 # An interval is corrected for the comparisons within its row, but not for the number of rows. The method
 # is a partial conjunction test, with Simes' correction.
@@ -530,4 +533,6 @@ say(answer if found.seeds else "It lacks runs.")
 # %% tags=["hide-cell", "solution"]
 shapes["one lead"] = (1, 1, 1)
 power = {n: (simulate("one lead", 1, n) == SUPPORTED).mean() for n in (3, 5, 10, 15, 20, 30)}
-say("The lead is found in " + ", ".join(f"{p:.0%} with {n} seeds" for n, p in power.items()) + ".")
+found = ", ".join(f"{share:.0%} with {n}" for n, share in power.items())
+enough = min(n for n, share in power.items() if share >= 0.8)
+say(f"About {enough} seeds. The simulations that find the lead are {found}.")

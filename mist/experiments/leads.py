@@ -32,10 +32,10 @@ class Lead:
         tally = f"it is ahead in {ahead} of {len(cases)} cases, and " if len(cases) > 1 else ""
         if self.on == "every":
             count = len(cases)
-            what = "its least lead"
+            what = "its smallest lead"
         elif self.on == "most":
             count = len(cases) // 2 + 1
-            what = f"the lead that {count} of them reach"
+            what = "its middle lead"
         else:
             first, *others = (self._mean(evidence, name, places) for name in names)
             cases = [[first, other] for other in others]

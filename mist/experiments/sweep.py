@@ -78,7 +78,9 @@ def sweep(
 
 def duration(minutes: float) -> str:
     """Minutes, as a person would say them."""
-    return f"{minutes / 60:.1f} h" if minutes >= 90 else f"{max(minutes, 0):.0f} min"
+    if minutes < 90:
+        return f"{max(minutes, 0):.0f} min"
+    return f"{minutes / 60:.1f} h" if minutes < 6000 else f"{minutes / 60:,.0f} h"
 
 
 def _failure(job: Job, error: BaseException) -> Outcome:
