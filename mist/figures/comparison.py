@@ -17,7 +17,7 @@ from mist.experiments.jobs import Job
 from mist.experiments.latex import to_latex
 from mist.experiments.parameters import parse_settings
 from mist.experiments.published import TABLE_1, published
-from mist.experiments.rounding import fixed
+from mist.experiments.rounding import fixed, with_spread
 from mist.experiments.texts.own import EstimatorRun, LossRun
 from mist.experiments.texts.plans import Variant
 from mist.experiments.texts.recipes import RecipeRun
@@ -152,12 +152,8 @@ class Comparison:
 
     def table(self, metric: str = "acc") -> pd.DataFrame:
         """Each mean with its standard deviation over seeds, beside the paper's Table 1."""
-
-        def cell(scores: pd.Series) -> str:
-            return fixed(scores.mean()) + (f" ± {fixed(scores.std())}" if len(scores) > 1 else "")
-
         wide = self.by_seed(metric)
-        table = pd.DataFrame({name: wide[name].apply(cell) for name in self._methods})
+        table = pd.DataFrame({name: wide[name].apply(with_spread) for name in self._methods})
         theirs = published(1, metric).reindex(self.scores.dataset.unique())
         theirs.loc[MEAN] = theirs.mean(skipna=False)
         rows = [row for row in self.ours.values() if row in TABLE_1] or ["mist"]
