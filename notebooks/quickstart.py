@@ -11,14 +11,14 @@
 #
 # This page trains MIST live, on 600 posts about one week's stories in a town. It takes about a minute
 # on a laptop, and downloads one model of 90 MB the first time. A language model wrote the posts and
-# gave each its topic, so the sample is model-labelled: good for a first look, and no benchmark.
+# gave each its topic, so the sample is model-labelled: good for a first look, but not a benchmark.
 
 # %% tags=["parameters", "live"]
 dataset = "sample"  # or another dataset's name, or the path of a labelled file
-profile = "laptop"  # "laptop", "paper" or "smoke"
+profile = "laptop"  # a set of settings: "laptop", "paper" or "smoke"
 steps = 150  # fewer than a full run, to fit into a minute
 settings = {}  # other changes to the profile, such as {"eta": 0}
-seeds = 1  # how many
+seeds = 1  # how many runs, each with other random choices
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # changes nothing here: this page always trains, and keeps no record
@@ -50,15 +50,18 @@ budget = settings.get("steps", 4 if profile == "smoke" else steps)
 # %%
 data = load(dataset)
 texts = pd.DataFrame({"text": data.texts, "topic": data.labels})
-show_table(texts.head(6), f"The first of {len(texts):,} texts in {data.n_clusters} topics.")
+show_table(texts.head(6), f"The first few of {len(texts):,} texts in {data.n_clusters} topics.")
 
 # %% [markdown]
 # ## Two ways to cluster them
 #
-# The baseline turns each text into a vector with a pretrained sentence encoder, and runs k-means.
-# MIST first fine-tunes that encoder on these very texts. It pulls each text towards a copy of itself
-# with a few words swapped, pushes it away from the other texts, and draws it to the centre of the
-# nearest cluster. Neither method is shown a topic: they get the texts and the number of clusters.
+# Neither method is shown a topic: they get the texts and the number of clusters.
+#
+# - **Untrained** is the baseline. It turns each text into a vector with a pretrained sentence encoder,
+#   used as it comes, and runs k-means.
+# - **MIST** first trains that encoder further on these very texts, in small *steps*. It pulls each
+#   text's vector towards that of a copy with a few words swapped, pushes it away from the other texts,
+#   and draws it to the centre of the nearest cluster. Then it runs k-means.
 
 
 # %%
@@ -134,25 +137,30 @@ summary = pd.DataFrame(
         "most typical text": found["examples"].str[0],
     }
 )
-show_table(summary.sort_values("size", ascending=False).head(12), "The largest clusters.")
+show_table(
+    summary.sort_values("size", ascending=False).head(12),
+    "MIST's largest clusters. Keywords from different stories show a cluster that mixes topics.",
+)
 
 # %% [markdown]
 # ## The answer
 
 # %% tags=["remove-input"]
 before, after = table.loc["Untrained"], table.loc["MIST"]
+risen = " and ".join(score for score in table.columns if after[score] > before[score])
+answer = f"Yes, going by {risen}." if risen else "Not in this run."
 say(
-    f"In {budget} steps with no labels, ACC went from {before.ACC:.1f} to {after.ACC:.1f}, and NMI "
-    f"from {before.NMI:.1f} to {after.NMI:.1f}. On so few texts another seed can move these figures "
-    "by several points, so take this as a demonstration."
+    f"{answer} In {budget} steps with no labels, ACC went from {before.ACC:.1f} to "
+    f"{after.ACC:.1f}, and NMI from {before.NMI:.1f} to {after.NMI:.1f}. On so few texts another "
+    "seed can move these figures by several points, so take this as a demonstration."
 )
 
 # %% [markdown]
-# The sample was written to be the kind of data that suits MIST: tight stories of very uneven size,
-# like the Tweet benchmark. On a few hundred texts with broad topics,
+# The sample was written to suit MIST. Like the Tweet benchmark, it has narrow topics of very uneven
+# size. On a few hundred texts with broad topics,
 # [it can do harm](from_scratch.ipynb#helpdesk).
 #
-# [The objectives](objectives.ipynb) explains what was trained,
+# [The next chapter](objectives.ipynb) gives MIST's equations,
 # [MIST from scratch](from_scratch.ipynb) writes out the loop, and
 # [the main results](main_results.ipynb) put it to the test on eight benchmarks.
 #
@@ -162,8 +170,11 @@ say(
 
 # %% tags=["hide-cell", "solution"]
 mine = ["still sitting in the dark with a candle", "how high is the water by the bridge"]
-show_table(summary.loc[trained[0].predict(mine)].assign(post=mine), "Where they land.")
-say("A post that only hints at its topic, as the first does, may land in the wrong cluster.")
+landed = summary.loc[trained[0].predict(mine)].assign(post=mine)
+show_table(landed[["post", "keywords"]], "Each post's cluster, and that cluster's keywords.")
+say(
+    "The first post only hints at a power cut. The keywords show whether the encoder took the hint."
+)
 
 # %% [markdown]
 # **Exercise 2.** Which topic is spread over the most clusters, and why might k-means do that to it?
@@ -173,12 +184,13 @@ shares = pd.crosstab(data.labels, trained[0].labels_, normalize="index")
 spread = pd.DataFrame({"texts": texts.topic.value_counts(), "clusters": (shares > 0.1).sum(axis=1)})
 show_table(
     spread.sort_values(["clusters", "texts"], ascending=False).head(10).rename_axis("topic"),
-    "Clusters that hold over a tenth of a topic. k-means favours clusters of like size, so it "
-    "tends to cut up large topics and to merge small ones.",
+    "How many clusters hold over a tenth of each topic. k-means favours clusters of like size, so "
+    "it cuts up large topics. A tiny topic may get no cluster of its own, and be scattered.",
 )
 
 # %% [markdown]
-# **Exercise 3.** Plot the two terms of the loss from `history_`. Must the clustering term fall?
+# **Exercise 3.** Training lowers a *loss*, whose terms are in `trained[0].history_`. Plot `sequence`
+# (the pull and the push) and `cluster` (the draw to a centre). Must the clustering term fall?
 
 # %% tags=["hide-cell", "solution"]
 figure, axes = canvas(1, 2, 2.6)
@@ -188,6 +200,7 @@ for ax, (term, title) in zip(axes, titles.items(), strict=True):
     ax.set(xlabel="steps done", ylabel=title)
 show_figure(
     figure,
-    "It need not. Its target is made from the current assignments, and sharpens as they do.",
+    "It need not. The clustering term (right) is the gap between the current clusters and a "
+    "sharper version of them. As the clusters sharpen, that target moves on too.",
     "Two line plots: the sequence-level bound and the clustering term against the step.",
 )

@@ -12,12 +12,12 @@
 # To cluster texts, we turn each into a vector and group the vectors. This page tries three kinds of
 # vector on 600 posts about one week's stories in a town. It runs live in under a minute, and downloads
 # one model of 90 MB the first time. A language model wrote the posts and gave each its topic, so the
-# sample is model-labelled: good for a first look, and no benchmark.
+# sample is model-labelled: good for a first look, but not a benchmark.
 
 # %% tags=["parameters", "live"]
 dataset = "sample"  # or another dataset's name, or the path of a labelled file
 seeds = 5  # how many runs of k-means each score averages
-max_rows = 1000  # A random sample of so many texts keeps a larger dataset quick.
+max_rows = 1000  # A larger dataset is cut to this many texts, at random.
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 
 # %% tags=["hide-input"]
@@ -55,8 +55,8 @@ model = load_model(SMALL_MODEL, device)
 # %% [markdown]
 # ## Counting words
 #
-# **TF-IDF** has one entry for each word of the vocabulary. A word counts for more, the fewer texts
-# use it. With $N$ texts, of which $n_w$ hold the word $w$:
+# A text's **TF-IDF** vector has one entry for each word of the vocabulary: how often the text uses
+# that word, weighted up if the word is rare. If $n_w$ of the $N$ texts hold the word $w$, its entry is:
 #
 # $$x_w = \mathrm{count}(w) \cdot \left(1 + \log \frac{1 + N}{1 + n_w}\right)$$
 
@@ -68,7 +68,7 @@ def tf_idf(texts):
 
 # %% [markdown]
 # Two such vectors are alike only if their texts share words. Two long reports on one story always
-# do. Two posts often do not.
+# do. Two posts often do not, and even "flood" and "floods" count as different words.
 
 # %%
 counted = tf_idf(texts)
@@ -85,9 +85,9 @@ show_table(
 # %% [markdown]
 # ## Averaging word vectors
 #
-# A **word vector** is learnt from a large corpus, so that words which keep the same company lie close
-# together. Average a text's word vectors, and "outage" can meet "blackout". We borrow the word vectors
-# that the next section's encoder starts from. [GloVe](word_map.ipynb) is another set of them.
+# A **word vector** is learnt from a great deal of text, so that words used in the same way lie close
+# together. If we average each post's word vectors, a post with "outage" can lie near one with
+# "blackout". Ours come from the model of the next section. [GloVe](word_map.ipynb) is another such set.
 
 
 # %%
@@ -98,13 +98,13 @@ def word_average(texts):
 
 
 # %% [markdown]
-# But a word has the same vector wherever it stands, and a filler word has a vote like any other.
+# But a word has the same vector in every sentence, and "the" enters the average just as "flood" does.
 #
 # ## Encoding the sentence
 #
 # A **sentence encoder** passes those word vectors through transformer layers, in which each word sees
-# the others, and averages afterwards. This one, all-MiniLM-L6-v2, was trained to put related
-# sentences close together.
+# the others, and averages afterwards. This one, all-MiniLM-L6-v2, is *pretrained*: its makers have
+# already taught it to put related sentences close together.
 
 
 # %%
@@ -142,7 +142,8 @@ for i, (topic, rows) in enumerate(members.items()):
         marker={"color": PALETTE[i % 10], "symbol": (0, 5, 1, 2)[i // 10 % 4], "size": 8},
     )
 menu = buttons({name: [places] for name, places in maps.items()}, "restyle", active=2)
-figure.update_layout(updatemenus=[menu], legend={"orientation": "h", "y": -0.11})
+figure.update_layout(updatemenus=[menu], legend={"orientation": "h", "y": -0.13})
+figure.update_xaxes(title_standoff=4)
 show_plot(
     figure,
     "Each dot is a text, placed by t-SNE and coloured by its true topic. Near means alike; long "
@@ -153,9 +154,10 @@ show_plot(
 # %% [markdown]
 # ## Which clusters best?
 #
-# k-means gets the vectors and the number of topics. The topics themselves come in afterwards, to
-# score it. **ACC** is the share of texts in the right cluster, once each cluster is matched to one
-# topic. To see what shortness costs, we also cut every text down to its first few words.
+# **k-means** groups the vectors round $k$ centres, and we set $k$ to the number of topics. It starts
+# at random, so we run it with several *seeds*. The topics themselves serve only to score it. **ACC** is
+# the share of texts in the right cluster, once each cluster is matched to one topic. To see what
+# shortness costs, we also cut every text down to its first few words.
 
 
 # %%
@@ -180,7 +182,7 @@ ax.set(xlabel="words kept of each text", ylabel="ACC (%)", ylim=(0, None))
 ax.legend(frameon=False)
 show_figure(
     figure,
-    "The mean over seeds of k-means, in a band from the lowest to the highest.",
+    "A line is the mean over the seeds. Its band runs from the worst seed to the best.",
     "ACC against the number of words kept, with a line for each kind of vector.",
 )
 
@@ -195,32 +197,34 @@ say(
     f"On the whole texts, ACC is {acc['all', 'TF-IDF']} with TF-IDF, {acc['all', 'Word average']} "
     f"with averaged word vectors and {acc['all', 'Encoder']} with the sentence encoder. With only "
     f"four words of each text, the encoder has {acc['4', 'Encoder']}."
+    + (" After each ± is the standard deviation over the seeds." if seeds > 1 else "")
 )
 
 # %% [markdown]
 # What the text leaves unsaid must come from elsewhere, and pretraining supplies much of it. But the
 # encoder has never seen *these* texts, and does not know which differences matter among them.
-# [MIST teaches it that, with no labels](quickstart.ipynb).
+# [MIST tries to teach it that, with no labels](quickstart.ipynb).
 #
 # ## Exercises
 #
 # **Exercise 1.** Which kinds of vector can tell "the dog bit the man" from "the man bit the dog"?
-# Which can see that "the lights went out" is like "a power cut"?
+# Which can see that "the lights went out" is like "a power cut"? Compare two vectors by their
+# *cosine*, which is 1 if they point the same way and 0 if they are unrelated.
 
 # %% tags=["hide-cell", "solution"]
 four = ["the dog bit the man", "the man bit the dog", "the lights went out", "a power cut"]
 cosines = {name: (found := method(four)) @ found.T for name, method in methods.items()}
 table = {name: {"dog, man": c[0, 1], "lights, power": c[2, 3]} for name, c in cosines.items()}
-show_table(pd.DataFrame(table), "Cosines: 1 is the same vector, and 0 is unrelated.", digits=2)
+show_table(pd.DataFrame(table), "The cosine of each pair of texts.", digits=2)
 say(
     "TF-IDF and the average ignore order, so only the encoder can tell the first pair apart, and it "
-    "barely does. TF-IDF cannot link the second pair, which shares no word. Both learnt kinds can."
+    "barely does. TF-IDF cannot link the second pair, which shares no word. The other two can."
 )
 
 # %% [markdown]
-# **Exercise 2.** Write how often a text's nearest neighbour is on its own topic. The vectors have
-# length one, so `vectors @ vectors.T` holds every cosine. Compare your result with ACC. Is the fault
-# in the vectors, or in k-means?
+# **Exercise 2.** Work out how often a text's nearest neighbour has the same topic. The vectors have
+# length one, so `vectors @ vectors.T` holds every cosine. Compare your result with ACC. Are the
+# clusters' mistakes the fault of the vectors, or of k-means?
 
 # %% tags=["remove-input"]
 check_neighbours = Check(
@@ -259,6 +263,10 @@ check_neighbours(on_topic)
 right = {name: 100 * on_topic(found, topics) for name, found in vectors.items()}
 show_table(
     pd.DataFrame({"neighbour on topic (%)": pd.Series(right), "ACC (%)": acc["all"]}),
-    "Where the first is far above the second, the vectors know more than k-means finds. Our own "
-    "recipe is built on that.",
+    "For each kind of vector, on the whole texts.",
+)
+say(
+    "Where the first column is far above the second, much of the fault is in k-means. The "
+    "neighbours are right, but it makes poor use of them. "
+    "[Our own recipe](beyond.ipynb) is built on that."
 )
