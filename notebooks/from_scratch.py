@@ -79,9 +79,9 @@ show_table(posts.head(5), "Some copies keep the meaning, and some do not. MIST u
 # %% [markdown]
 # ## Encode
 #
-# The encoder has six layers, and we train only the top one. What the lower five make of a text never
-# changes, so `prepare` works that out once. Calling the encoder on some rows then runs the top layer
-# on both views of them.
+# The encoder, MiniLM, has six layers. To fit a laptop we train only the top one. What the lower five
+# make of a text never changes, so `prepare` works that out once. Calling the encoder on some rows then
+# runs the top layer, and returns `a` for the originals and `b` for their copies.
 
 # %%
 model = load_model(s.model, device)
@@ -92,10 +92,9 @@ a, b = untrained(views, np.array([0, 1]))
 
 # %% tags=["remove-input"]
 say(
-    f"The first two originals give `a.tokens` of shape {tuple(a.tokens.shape)}, with a row for each "
-    f"token, and `a.sentences` of shape {tuple(a.sentences.shape)}, with their mean for each text. "
-    f"`a.owners` says which text each token is from: {a.owners.tolist()}. `b` is the same for the "
-    "copies."
+    f"For these two posts, `a.tokens` has the shape {tuple(a.tokens.shape)}: a row for each token. "
+    f"`a.owners` says which text each row is from: 0 for the first {int((a.owners == 0).sum())}, "
+    f"and 1 for the rest. `a.sentences` has the shape {tuple(a.sentences.shape)}: each text's mean."
 )
 
 # %% [markdown]
@@ -144,8 +143,8 @@ def jensen_shannon(products, positive):
 
 
 # %% [markdown]
-# And this is the whole method. Each step encodes a batch and works out the loss. `backward` then finds
-# how the loss depends on every weight, and `step` moves each weight a little to lower it.
+# The loop below is the whole method. Each step encodes a batch and works out the loss. `backward` then
+# finds how the loss depends on every weight, and `optimizer.step` moves each a little to lower it.
 
 
 # %% tags=["slide"]
@@ -219,19 +218,19 @@ show_figure(
 
 # %% tags=["remove-input"]
 say(
-    f"By Equation 3 or your settings, $\\lambda$ was 0 in {(log.lam == 0).sum()} of the {s.steps} "
-    "steps. In those steps $I_{tok}$ is measured, but has no weight in the loss."
+    f"$\\lambda$ was 0 in {(log.lam == 0).sum()} of the {s.steps} steps. Equation 3 gives 0 when a "
+    "batch's texts are very short, and $I_{tok}$ then has no weight in the loss."
 )
 
 # %% [markdown]
 # The terms are jagged, because each step sees another batch. The clustering term need not fall: its
-# target is made from the current shares, and moves away as they follow it. And nothing makes ACC rise.
-# The loop only lowers the loss, and we hope that the topics agree. We report the last step even if an
-# earlier one scores higher, since only the labels could have told us to stop there.
+# target is made from the current shares, and moves away as they follow it. Nor must ACC rise, since the
+# loop never sees a topic. We report the last step even if an earlier one scores higher, because only
+# the labels could have told us to stop there.
 #
 # ## Where it does harm
 #
-# The sample was written to suit MIST: its topics are tight stories. The bundled `helpdesk` set, also
+# The sample was written to suit MIST: its topics are narrow. The bundled `helpdesk` set, also
 # model-labelled, has ten broad topics instead. These are recorded runs on it, with this page's default
 # settings. Setting $\eta$ or $\beta$ to 0 leaves one of the two forces to act alone.
 
@@ -246,8 +245,8 @@ for variant, these in runs.groupby("variant", sort=False):
 harm = pd.DataFrame(harm, index=["ACC before", "ACC after", "points lost", "harm is"]).T
 show_table(
     harm,
-    f"Means over {runs.index.nunique()} seeds on helpdesk, with one MiniLM layer. In brackets is a "
-    "95% interval, widened because we read three at once. Harm is supported if all of it is above 0.",
+    f"Means over {runs.index.nunique()} seeds on helpdesk, with one MiniLM layer trained. Brackets "
+    "hold the 95% interval of the points lost, widened because we make three comparisons.",
     "helpdesk",
 )
 
@@ -256,9 +255,10 @@ if runs.empty:
     show_gap("These runs have no records.", "mist sweep from_scratch")
 
 # %% [markdown]
-# Where the table says *inconclusive*, these few seeds cannot tell harm from luck. Our guess is that
-# mutual information does most of it. That force pushes each text away from all the others in its
-# batch, those on its own topic too, and a broad topic may come apart under that.
+# Harm is *supported* if the whole interval is above 0. Where it is *inconclusive*, these few seeds
+# cannot tell harm from luck. Our guess is that mutual information does most of the harm. It pushes each
+# text away from all the others in its batch, even those on its own topic, and that may break up a broad
+# topic.
 #
 # ## The answer
 
@@ -266,8 +266,8 @@ if runs.empty:
 before, after = log.iloc[0], log.iloc[-1]
 say(
     f"Yes: MIST is one short loop. In {s.steps} steps with no labels, ACC went from {before.acc:.1f} "
-    f"to {after.acc:.1f}, and NMI from {before.nmi:.1f} to {after.nmi:.1f}. That is one seed, and we "
-    "had the sample in view when we set the number of steps. "
+    f"to {after.acc:.1f}, and NMI from {before.nmi:.1f} to {after.nmi:.1f}. That is one seed, and "
+    "the number of steps was chosen on the sample, so the sample is no fair test. "
     "[The next chapter](scores_by_hand.ipynb) asks how far such a gain can be trusted."
 )
 
@@ -310,7 +310,7 @@ def mean_of_tokens(tokens, owners):
 
 check_mean(mean_of_tokens)
 gap = (mean_of_tokens(a.tokens, a.owners) - a.sentences).abs().max()
-say(f"On the first two posts, it differs from `a.sentences` by at most {gap:.6f}.")
+say(f"Yes. On the first two posts, its largest difference from `a.sentences` is {gap:.6f}.")
 
 # %% [markdown]
 # **Exercise 2.** Remove the negatives: write a bound that reads only the positive pairs. Guess what
@@ -362,7 +362,7 @@ show_figure(
     "With nothing to push texts apart, an easy way to raise every dot product is to turn all the "
     "vectors one way. That is a collapse, and at a cosine of 1 it would be complete. Here it reaches "
     f"{broken.cosine.iloc[-1]:.2f}. ACC need not show it, since k-means ignores what all the vectors "
-    f"have in common: it ends at {broken.acc.iloc[-1]:.1f}, and MIST's at {after.acc:.1f}. One seed "
-    "on this sample cannot say which loss is better.",
+    f"have in common. ACC is {broken.acc.iloc[-1]:.1f} after these {len(broken) - 1} steps, "
+    f"against {after.acc:.1f} after MIST's {s.steps}. One seed cannot say which loss is better.",
     "The mean cosine between texts against the step, with and without negative pairs.",
 )

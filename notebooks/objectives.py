@@ -9,9 +9,9 @@
 # %% [markdown]
 # # What does MIST optimise?
 #
-# This page goes through the paper's Equations 1 to 11. Each stands beside the function that the
-# trainer really calls, and a small experiment that you can change. It needs no data and no model, and
-# runs in seconds.
+# This page goes through the MIST paper's Equations 1 to 11. Each comes with the function that the
+# trainer really calls, and a small experiment that you can change. The page needs no data and no
+# model, and runs in seconds.
 
 # %% tags=["parameters"]
 alpha = 1.0  # degrees of freedom of Equation 8, for the worked example
@@ -35,9 +35,9 @@ check_parameters(globals(), "alpha")
 
 # %% [markdown]
 # An encoder cuts a text $x$ into *tokens*, which are words or pieces of words, and gives each token a
-# vector $f_i(x)$. Their mean is the *sentence vector* $g(x)$. A batch holds $N$ original texts $x^o$.
-# Each has an *augmented copy* $x^a$, in which a language model has replaced about a fifth of the
-# words. The originals and the copies are the batch's two *views*.
+# vector $f_i(x)$. Their mean is the *sentence vector* $g(x)$. Each step of training reads a *batch* of
+# $N$ original texts $x^o$. Each text has an *augmented copy* $x^a$, in which a language model has
+# replaced about a fifth of the words. The originals and the copies are the batch's two *views*.
 
 # %% tags=["remove-input"]
 figure, ax = canvas(height=3.7)
@@ -77,7 +77,8 @@ arrow((77.5, 32), (84, 26))
 arrow((77.5, 16), (81, 19))
 show_figure(
     figure,
-    "Our drawing of the paper's Figure 1. After training, k-means runs on the sentence vectors.",
+    "Our drawing of the paper's Figure 1. Green and orange boxes are the terms of the loss, and "
+    "MI is mutual information. After training, k-means runs on the sentence vectors.",
     "An original text and its augmented copy pass through one encoder. Each view's token vectors "
     "and sentence vector feed a token-level term. The two sentence vectors feed a sequence-level "
     "term, and the original's also feeds the clustering term.",
@@ -87,15 +88,16 @@ show_figure(
 # %% [markdown]
 # ## The whole loss
 #
-# Two forces act on the encoder. *Mutual information* (MI) keeps each text recognisable among the
-# others. The *clustering term* gathers texts round a few centres. The paper weighs the first by
-# $\beta = 1$ and the second by $\eta = 2$.
+# Training lowers one number, the *loss* $L$, which adds up two forces. *Mutual information* (MI) keeps
+# each text recognisable among the others. The *clustering term* gathers texts round a few centres. The
+# paper weighs the first by $\beta = 1$ and the second by $\eta = 2$.
 #
 # $$L = \beta L_{MI} + \eta L_{cluster} \tag{1}$$
 #
-# $$L_{MI} = -(1 - \lambda)\, I_{seq} - \lambda\, I_{tok} \tag{2}$$
+# MI is of two kinds: $I_{seq}$ between a text and its copy, and $I_{tok}$ between a text and its own
+# tokens. $\lambda$ sets their balance. We want both high and the loss low, hence the minus signs.
 #
-# We want both kinds of MI high and the loss low, hence the minus signs.
+# $$L_{MI} = -(1 - \lambda)\, I_{seq} - \lambda\, I_{tok} \tag{2}$$
 
 # %% tags=["remove-input"]
 show_source(objectives.total_loss, objectives.mi_loss)
@@ -105,15 +107,15 @@ show_source(objectives.total_loss, objectives.mi_loss)
 #
 # Two things share information if we can tell pairs that belong together (*positive* pairs) from pairs
 # that do not (*negative* pairs). MIST scores a pair of vectors by their dot product $u \cdot v$. The
-# *Jensen-Shannon bound* rewards high scores for the positive pairs and low scores for the negative
-# ones. With the softplus function $\mathrm{sp}(z) = \log(1 + e^z)$, it is:
+# *Jensen-Shannon bound* $\hat I$ stands in for MI. It rewards high scores for the positive pairs and
+# low scores for the negative ones. Below, $\mathbb{E}_{+}$ and $\mathbb{E}_{-}$ are the means over
+# those two kinds of pair, and $\mathrm{sp}(z) = \log(1 + e^z)$ is the *softplus* function.
 #
 # $$\hat I = \mathbb{E}_{+}\left[-\mathrm{sp}(-u \cdot v)\right]
 # - \mathbb{E}_{-}\left[\mathrm{sp}(u \cdot v)\right] \tag{5, 7}$$
 #
-# Here $\mathbb{E}_{+}$ is the mean over the positive pairs, and $\mathbb{E}_{-}$ the mean over the
-# negative ones. The bound is always below 0, and nears 0 as the two kinds of pair are told apart. You
-# may know it as the log-likelihood of logistic regression.
+# The bound is always below 0, and nears 0 as the two kinds of pair are told apart. You may know it as
+# the log-likelihood of logistic regression.
 #
 # At the **sequence level**, a text and its own copy are a positive pair. The text and each of the
 # other texts' copies are negative pairs.
@@ -154,8 +156,8 @@ show_figure(
 )
 
 # %% [markdown]
-# MIST does not normalise its vectors, so their length is part of the objective. That is why our laptop
-# profile multiplies its encoder's vectors by one constant before it trains.
+# MIST does not scale its vectors to length 1, so the loss depends on how long the encoder makes them.
+# Our laptop profile has another encoder than the paper, and multiplies its vectors by one constant.
 #
 # ## Keeping the keyword
 #
@@ -166,13 +168,17 @@ show_figure(
 # $$I_{tok} = \tfrac12 \hat I\left(g(x^o);\, f_i(x^o)\right)
 # + \tfrac12 \hat I\left(g(x^a);\, f_i(x^a)\right) \tag{6}$$
 #
-# The paper sums over a text's tokens. The authors' code averages, and we follow it. The term's weight
-# $\lambda$ grows with $\bar l$, the mean number of tokens of the batch's texts:
+# The paper sums over a text's tokens. We average, as the authors' code does. The term's weight
+# $\lambda$ grows with $\bar l$, the mean number of tokens per text in the batch:
 #
 # $$\lambda = 0.1 \max\left(0,\, \mathrm{round}(0.1\, \bar l) - 1\right) \tag{3}$$
 
 # %% tags=["remove-input"]
 show_source(objectives.token_mi, objectives.adaptive_lambda)
+
+# %% [markdown]
+# Let random vectors stand for tokens, and call a text's first token its keyword. How much of it is left
+# in the mean as the text grows?
 
 # %%
 torch.manual_seed(0)
@@ -186,7 +192,7 @@ left.set(xlabel="tokens in the text", ylabel="cosine of keyword and mean", ylim=
 grid = np.linspace(1, 40, 400)
 right.plot(grid, [objectives.adaptive_lambda(n) for n in grid])
 right.axvline(32, color=PUBLISHED, ls=":")
-right.set(xlabel="mean tokens in the batch", ylabel="λ")
+right.set(xlabel="mean tokens per text", ylabel="λ")
 show_figure(
     figure,
     "Left: the keyword fades from the mean. Right: texts are cut at 32 tokens (the dotted line), "
@@ -199,7 +205,8 @@ show_figure(
 #
 # Each of the $K$ clusters has a centre, its *centroid* $\mu_k$. The centroids start where k-means puts
 # them, and are then trained. Text $j$ belongs a little to every cluster, and most to the nearest. Its
-# shares $q_{jk}$ add up to 1, and the paper takes $\alpha = 1$:
+# shares $q_{jk}$ are scaled to add up to 1, which is what $\propto$ means here. The paper takes
+# $\alpha = 1$.
 #
 # $$q_{jk} \propto \left(1 + \frac{\lVert g(x_j) - \mu_k \rVert^2}{\alpha}\right)^{-\frac{\alpha + 1}{2}}
 # \tag{8}$$
@@ -220,14 +227,15 @@ show_figure(
 show_source(objectives.soft_assignment, objectives.target_distribution, objectives.cluster_loss)
 
 # %% [markdown]
-# Here it is for three texts on a line, with centroids at 0 and 3.
+# Here are $q$ and $p$ for three texts on a line, with centroids at 0 and 3.
 
 # %%
 texts, centroids = torch.tensor([[0.0], [1.0], [3.0]]), torch.tensor([[0.0], [3.0]])
 q = objectives.soft_assignment(texts, centroids, alpha)
 p = objectives.target_distribution(q)
-example = pd.DataFrame({"position": texts[:, 0], "q": q[:, 0], "p": p[:, 0]})
-show_table(example, "The share of the centroid at 0.", digits=3)
+names = [f"text at {position:g}" for position in texts[:, 0].tolist()]
+example = pd.DataFrame({"q": q[:, 0].tolist(), "p": p[:, 0].tolist()}, index=names)
+show_table(example, "Each text's share q in the cluster at 0, and its target p.", digits=3)
 
 # %% [markdown]
 # And here for texts all along the line.
@@ -239,16 +247,16 @@ figure, ax = canvas(height=2.8)
 ax.plot(line, q[:, 0], label="q, the share")
 ax.plot(line, objectives.target_distribution(q)[:, 0], label="p, its target")
 ax.plot(centroids, [0.5, 0.5], "X", color=PUBLISHED, label="centroids")
-ax.set(xlabel="position of the text", ylabel="share of the centroid at 0")
+ax.set(xlabel="position of the text", ylabel="share in the cluster at 0")
 figure.legend(loc="outside lower center", ncols=3, frameon=False)
 show_figure(
     figure,
-    "The target is further from one half than the share is, on either side.",
+    "The target exaggerates: it raises a share above one half, and lowers a share below it.",
     "Two S-shaped curves between two centroids. The target's is the steeper.",
 )
 
 # %% [markdown]
-# To see what this term does, we let points on a plane move freely and train them with it alone.
+# To see what the clustering term does alone, we let it move points on a plane, with no encoder.
 
 # %%
 torch.manual_seed(0)
@@ -272,7 +280,7 @@ axes[0].set(ylabel="second coordinate")
 show_figure(
     figure,
     "Colour is the group that a point came from, and a cross is a centroid. A point that starts "
-    "nearer another group's centroid is drawn there all the same.",
+    "nearer another group's centroid is drawn to that one: the term does not correct mistakes.",
     "Three scatter plots in which three overlapping groups draw apart.",
 )
 
@@ -292,7 +300,7 @@ show_source(objectives.nt_xent)
 #
 # MIST makes a text's vector agree with its augmented copy and with its own tokens, while it sharpens
 # the clusters that k-means found at the start. The clustering term strengthens right and wrong
-# guesses alike, so what it can gain depends on the encoder that it starts from.
+# guesses alike, so what MIST can gain depends on the encoder that it starts from.
 # [The next chapter](from_scratch.ipynb) puts these pieces into a training loop.
 #
 # ## Exercises
@@ -301,7 +309,8 @@ show_source(objectives.nt_xent)
 # checks it, and tells you what is off.
 #
 # **Exercise 1.** Write Equation 8 for $\alpha = 1$. `cdist(a, b)` gives the distance from each row of
-# `a` to each row of `b`. Then guess: what share of the nearer centroid does a very distant text get?
+# `a` to each row of `b`. Then guess: a text lies very far from two centroids. What is its share in
+# the nearer one's cluster?
 
 # %% tags=["remove-input"]
 check_shares = Check(
@@ -337,12 +346,13 @@ def shares(texts, centroids):
 check_shares(shares)
 far = shares([[100.0]], [[0.0], [3.0]])
 say(
-    f"A text at 100 gets {far[0, 1]:.2f} of the centroid at 3. From afar, all centroids look alike."
+    f"With centroids at 0 and 3, a text at 100 has a share of {far[0, 1]:.2f} in the nearer "
+    "cluster. From afar, all centroids look alike."
 )
 
 # %% [markdown]
 # **Exercise 2.** Write Equation 9. Then guess: nine texts sit at one centroid, one at the other, and
-# one halfway between. Which way does the target push the last?
+# one halfway between. Which way does the target push the text in the middle?
 
 # %% tags=["remove-input"]
 check_target = Check(
@@ -378,7 +388,7 @@ def target(q):
 check_target(target)
 crowd = shares([[0.0]] * 9 + [[3.0], [1.5]], [[0.0], [3.0]])
 say(
-    f"Its share of the crowded cluster goes from q = {crowd[-1, 0]:.2f} to "
+    f"Its share in the crowded cluster goes from q = {crowd[-1, 0]:.2f} to "
     f"p = {target(crowd)[-1, 0]:.2f}. So it is pushed towards the smaller cluster."
 )
 
@@ -421,7 +431,8 @@ def bound(positive, negative):
 
 
 check_bound(bound)
-say(f"It is {bound(np.zeros(8), np.zeros(56)):.4f}, or $-2 \\log 2$: a coin toss for each pair.")
+at_zero = bound(np.zeros(8), np.zeros(56))
+say(f"The bound is ${at_zero:.4f} = -2 \\log 2$. Every pair scores 0, no better than a coin toss.")
 
 # %% [markdown]
 # **Exercise 4.** Put every text at one point. What is the clustering term, and what does that say
@@ -431,5 +442,5 @@ say(f"It is {bound(np.zeros(8), np.zeros(56)):.4f}, or $-2 \\log 2$: a coin toss
 collapsed = objectives.soft_assignment(torch.ones(8, 1), centroids)
 say(
     f"It is {abs(objectives.cluster_loss(collapsed)):.4f}, the least that it can be. Nothing in the "
-    "clustering term forbids a collapse: the MI term has to."
+    "clustering term forbids such a *collapse*, so the MI term has to."
 )
