@@ -49,7 +49,7 @@ check_parameters(globals(), "dataset", "profile", "seeds", "first_seed", "device
 #
 # A loss is a function of one batch of $N$ texts. It returns a tensor that holds one number.
 #
-# | Of the batch | Holds |
+# | Field of `batch` | Holds |
 # |---|---|
 # | `views` | the originals, then their augmented copies |
 # | `views[0].sentences` | a vector for each text, of shape (N, d) |
@@ -60,7 +60,7 @@ check_parameters(globals(), "dataset", "profile", "seeds", "first_seed", "device
 #
 # Our idea keeps MIST's clustering term and swaps its mutual information term for InfoNCE. That loss
 # is a multiple-choice test: each text must pick its own copy from all the copies in the batch. The
-# texts pass through a small linear *head* first, which trains along with the encoder.
+# vectors first pass through a *head*, a small extra layer that trains along with the encoder.
 
 
 # %% tags=["slide"]
@@ -99,8 +99,8 @@ words = make_pipeline(
 # %% [markdown]
 # ## The comparison
 #
-# Our own methods are named by a string. Where the book has run them, their scores are read from its
-# records and cost nothing.
+# The package's methods are named by a string, such as `"mist"`. If the book has already made a run,
+# its score is read from the records, with no training.
 
 # %% tags=["slide"]
 methods = {"InfoNCE": mine, "TF-IDF": words, "Untrained": "kmeans", "MIST": "mist"}
@@ -123,12 +123,17 @@ show_figure(found.plot("acc"), "A dot for each seed.", "The ACC of the four meth
 # %% [markdown]
 # A higher mean may be luck. So each method is set against MIST seed by seed, by the rule of
 # [the verdicts](verdicts.ipynb). A lead is *supported* if its whole interval is above zero, and
-# *not seen* if the whole interval is below. Three seeds give wide intervals, and more seeds narrow
-# them.
+# *not seen* if the whole interval is below. Otherwise it is *inconclusive*. Three seeds give wide
+# intervals, and more seeds narrow them.
 
 # %%
 leads = found.effects("acc", against="MIST")
-show_table(leads, "Each method's lead over MIST in ACC, with its 95% interval.", "own-leads")
+show_table(
+    leads,
+    "Each method's lead over MIST in points of ACC. Low and high are the ends of its 95% interval, "
+    "which is widened for the number of comparisons.",
+    "own-leads",
+)
 
 # %% [markdown]
 # ## The answer
@@ -137,27 +142,31 @@ show_table(leads, "Each method's lead over MIST in ACC, with its 95% interval.",
 meanings = {
     "supported": "is ahead of MIST",
     "not seen": "is behind MIST",
-    "inconclusive": "cannot be told from MIST with these seeds",
+    "inconclusive": "cannot be told apart from MIST with these seeds",
 }
-for name, lead in leads.groupby("method", sort=False).last().iterrows():  # the mean comes last
-    say(f"- **{name}** {meanings[lead.verdict]}: {lead.lead:+.1f} points of ACC.")
+overall = leads.groupby("method", sort=False).last()  # the mean comes last
+lines = [
+    f"- **{name}** {meanings[lead.verdict]}: {lead.lead:+.1f} points of ACC."
+    for name, lead in overall.iterrows()
+]
+say("\n".join(lines))
 
 # %% [markdown]
-# By default this page takes a short run on the bundled sample, which a language model wrote and
-# labelled. That shows how a comparison works. To learn whether an idea is good, run it on the
-# benchmarks with all its steps, and choose its settings on other datasets than those you report.
+# By default this page makes short runs on the bundled, model-labelled sample, which only shows how a
+# comparison works. To learn whether an idea is good, run it on the benchmarks with all its steps. Choose
+# its settings on datasets other than those you report.
 #
 # ## What is kept
 #
-# Each finished run is stored in `results/compared`, so a comparison that is killed goes on where it
-# stopped. Your method's record is named by a hash of its code and parameters. The hash follows the
+# Each finished run is stored in `results/compared`, so an interrupted comparison goes on where it
+# stopped. Your method's record is named by a hash of its code and parameters. The hash covers the
 # functions, classes and values that the code uses, and the versions of its libraries. Change the 0.2
-# above and InfoNCE trains again, while the other three are only read.
+# in `info_nce` and InfoNCE trains again, while the other three are read from their records.
 #
 # The hash cannot see a file that your code opens. If such a file changes, rename it.
 #
 # For a paper, `found.to_latex()` gives the table, and `found.scores` has every run.
-# To cluster texts that have no labels with your loss, use `mist.FineTuned(method=mine)`.
+# To use your loss on texts that have no labels, fit `mist.FineTuned(method=mine)`.
 #
 # ## Exercises
 #
@@ -203,6 +212,6 @@ ranks = means.rank(ascending=False, method="min").astype(int).sort_values("ACC")
 show_table(ranks, "Each method's rank by its mean.")
 same = ranks.ACC.equals(ranks.NMI)
 say(
-    f"**{'Yes' if same else 'No'}.** They need not: NMI forgives a class that is split in two, "
-    "and ACC counts one of the halves as wrong."
+    f"**{'Yes' if same else 'No'}.** The scores can disagree: a topic that is cut in two "
+    "costs little NMI, while ACC counts one of the halves as wrong."
 )

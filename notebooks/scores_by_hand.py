@@ -9,7 +9,7 @@
 # %% [markdown]
 # # What does a score mean, and when is a gap real?
 #
-# Every table in this book holds ACC or NMI, with a "±" after it. This page works out both scores for
+# Most results in this book are an ACC or an NMI, with a "±" after it. This page works out both for
 # twenty texts, in steps that you can follow with a pencil. Then it asks how far a mean over five seeds
 # can be trusted. It trains nothing, needs no download, and runs in seconds.
 
@@ -61,21 +61,21 @@ show_table(counts, "A made-up clustering: the number of texts of each topic in e
 right = {", ".join(order): np.trace(counts[list(order)]) for order in permutations(counts.columns)}
 matchings = pd.Series(right).rename_axis(", ".join(counts.index)).to_frame("texts right")
 matchings["share (%)"] = 100 * matchings["texts right"] / len(topics)
-show_table(matchings, "Each way to give the topics a cluster.", digits=0)
+show_table(matchings, "Each row gives the three topics a cluster each, in order.", digits=0)
 
 # %% [markdown]
-# The best matching leaves out the table's largest entry, so taking the largest entries first would
-# miss it. Trying every matching is no way out either: twenty clusters have over $10^{18}$.
+# The best matching does not give A to flood, although that is the largest count. So taking the largest
+# counts first would miss it. Nor can we always try every matching: twenty clusters have over $10^{18}$.
 #
 # The **Hungarian method** finds the best one quickly. It turns the counts into costs, and uses one
 # fact: every matching takes exactly one entry from each row and from each column. So lowering a whole
 # row or column by the same amount cannot change which matching is cheapest.
 
 # %% tags=["slide"]
-cost = counts.to_numpy().max() - counts  # Many texts now cost little.
+cost = counts.to_numpy().max() - counts  # A large count becomes a small cost.
 cost = cost.sub(cost.min(axis=1), axis=0)  # Lower each row until it has a zero,
 cost = cost.sub(cost.min(axis=0), axis=1)  # and then each column.
-show_table(cost, "Find three zeros, one in each row and each column. No matching can cost less.")
+show_table(cost, "The costs. Three zeros, one in each row and each column, are the best matching.")
 
 # %% [markdown]
 # Here two steps are enough. On a harder table the method goes on lowering entries until such zeros
@@ -84,19 +84,22 @@ show_table(cost, "Find three zeros, one in each row and each column. No matching
 # %%
 rows, columns = linear_sum_assignment(counts, maximize=True)
 by_hand = counts.to_numpy()[rows, columns].sum() / len(topics)
-say(f"ACC is {by_hand:.0%}, and `mist.metrics.accuracy` gives {accuracy(topics, clusters):.0%}.")
+say(
+    f"Our ACC is {by_hand:.0%}, and `mist.metrics.accuracy` gives {accuracy(topics, clusters):.0%}."
+)
 
 # %% [markdown]
 # ## NMI: how much does the cluster tell?
 #
-# NMI needs no matching. It starts from the *entropy* of a grouping whose groups hold the shares $p_i$
-# of the texts. That is how unsure we are, in bits, of the group of a text picked at random:
+# NMI needs no matching. Pick a text at random, and try to guess its group. The *entropy* $H$ says how
+# hard that is, in bits, where one bit is one coin toss. If group $i$ holds a share $p_i$ of the texts:
 #
 # $$H = -\sum_i p_i \log_2 p_i$$
 #
 # If cluster and topic were unrelated, guessing both would be as hard as guessing each in turn. What we
-# save by guessing them together is their *mutual information*. **NMI** divides that by the mean of the
-# two entropies, so that it runs from 0 (unrelated) to 100% (the same grouping).
+# save by guessing them together is their *mutual information* $I$. **NMI**, the normalised mutual
+# information, divides it by the mean of the two entropies. It runs from 0 (unrelated) to 100% (the
+# same grouping).
 #
 # $$I = H_{topic} + H_{cluster} - H_{both}$$
 #
@@ -142,7 +145,7 @@ show_table(
 # ## One run is not a result
 #
 # A *seed* fixes a run's random choices, such as where k-means starts and the order of the batches.
-# Another seed gives another score. These are the recorded runs behind [Table 1](main_results.ipynb).
+# Another seed gives another score. These runs are from [our main results](main_results.ipynb).
 
 # %%
 runs = collect("main", dataset, train=False).table.astype({"acc": float})
@@ -166,11 +169,12 @@ if runs.empty:
 # - **The spread** $s$ is the standard deviation of the runs. It says how far *one more run* is likely
 #   to fall from the mean. More seeds do not shrink it. It is what "±" means in this book.
 # - **The standard error** $s / \sqrt{n}$ says how far *the mean of $n$ runs* is likely to fall from
-#   the mean of endlessly many. Four times the seeds halve it.
+#   the *true mean*, which endless runs would give. With four times as many seeds it is half as large.
 #
-# A 95% **interval** for the mean reaches $t$ standard errors to either side. The factor $t$ comes from
-# Student's distribution, and is large when few seeds leave the spread itself unsure. To see all this,
-# we make up a method whose true mean is 80 and whose spread is 2, and add one seed after another.
+# A 95% **interval** is a range made so that it holds the true mean 95 times in 100. It reaches $t$
+# standard errors to either side of our mean. The factor $t$ comes from Student's distribution: about 2
+# with many seeds, and more with few. To see all this, we make up a method whose true mean is 80 and
+# whose spread is 2, and add one seed after another.
 
 # %%
 made_up = pd.Series(np.random.default_rng(0).normal(80, 2, size=30), index=range(1, 31))
@@ -216,14 +220,14 @@ show_table(
 #
 # ACC counts the right texts after the best matching of clusters to topics. NMI is the information that
 # clusters and topics share. A gap between two methods counts only if its interval leaves out zero, and
-# one seed gives no interval at all. Even then it holds for that dataset and those settings alone.
+# then only for that dataset and those settings. One seed gives no interval at all.
 # [The verdicts](verdicts.ipynb) judge the papers' claims by this rule.
 #
 # ## Exercises
 #
 # **Exercise 1.** Write ACC for a table of counts, with a row for each topic and a column for each
 # cluster. There may be more clusters than topics. Then find what a random clustering of 300 texts
-# scores on three even topics. Is it one third?
+# scores on three topics of equal size. Is it one third?
 
 # %% tags=["remove-input"]
 check_acc = Check(
@@ -264,7 +268,7 @@ def acc_of(table):
 check_acc(acc_of)
 tables = np.random.default_rng(0).multinomial(100, [1 / 3] * 3, size=(1000, 3))
 say(
-    f"On average it scores {np.mean([acc_of(table) for table in tables]):.1%}, which is more. The "
+    f"No, it scores {np.mean([acc_of(table) for table in tables]):.1%} on average. The "
     "matching sees the topics, and makes the most of any luck."
 )
 
@@ -314,7 +318,7 @@ say(f"No. It wins three times, but the interval is {low:+.1f} to {high:+.1f}: in
 
 # %% [markdown]
 # **Exercise 3.** Leak a label. A paper runs several seeds and reports the best, which it can only pick
-# by the labels. Write how many points that adds, on average over many such papers. What does the best
+# by the labels. Work out how many points that adds, on average over many such papers. What does the best
 # of ten seeds add if the spread is 2?
 
 # %% tags=["remove-input"]
