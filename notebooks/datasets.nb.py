@@ -9,9 +9,9 @@
 # %% [markdown]
 # # What is in the eight benchmarks?
 #
-# This page counts the paper's Table 2 again from the files, and adds what that table leaves out. It
-# reads the records of our counts. [Counting again](../book/rerun.md) downloads 11 MB and takes under
-# a minute.
+# MIST is tested on eight sets of short texts, in which each text has a known class. This page checks
+# the paper's Table 2 against the files, and adds what that table leaves out. It reads our recorded
+# counts. [Counting again](../book/rerun.md) downloads 11 MB and takes under a minute.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
@@ -43,7 +43,7 @@ dataset = with_columns(dataset, text_column, label_column)
 # | StackOverflow | the title of a question | Xu et al. 2017 |
 # | Biomedical | the title of a medical paper | Xu et al. 2017 |
 # | Tweet | a tweet, whose class is the search query that it answers | Yin and Wang 2016 |
-# | GoogleNews-T, -S, -TS | a story's title, its snippet, or both | Yin and Wang 2016 |
+# | GoogleNews | a story's title (T), its snippet (S), or both (TS) | Yin and Wang 2016 |
 #
 # The files are not part of this project. They are downloaded from the MIST authors' repository at a
 # fixed commit, and checked by their SHA-256.
@@ -103,10 +103,10 @@ if found:
 # %% [markdown]
 # ## How much of a text does the encoder see?
 #
-# The authors' code cuts every text at 32 tokens, and so do our reruns. That count includes the two
-# tokens that mark a text's start and end. The paper does not mention the cut, but it matters twice.
-# The rest of the text is lost, and the length that remains sets the weight λ of
-# [the token-level term](objectives.ipynb).
+# The encoder reads a text as tokens, which are words or pieces of words. The authors' code cuts every
+# text at 32 tokens, two of which mark its start and end, and so do our reruns. The paper does not
+# mention the cut, but it has two effects. The rest of the text is lost, and the length that remains
+# sets the weight λ of [the token-level term](objectives.ipynb).
 
 # %%
 cap = 32
@@ -121,7 +121,7 @@ if found:
     figure.supylabel("texts (%)", fontsize="medium")
     show_figure(
         figure,
-        "Tokens in a text, by the small encoder's tokenizer. Texts past the dotted line are cut.",
+        "Tokens in a text, for the laptop profile's encoder. Texts past the dotted line are cut.",
         "For each dataset, a histogram of the number of tokens in a text.",
     )
 
@@ -150,7 +150,7 @@ if found:
     say(
         f"In {(ratio > 20).sum()} of the {len(shapes)} datasets shown, the largest class is over 20 "
         f"times the smallest. In {(ratio == 1).sum()}, all classes have the same size. The cut at 32 "
-        f"tokens shortens up to {cut.max():.0f}% of the texts ({cut.idxmax()})."
+        f"tokens matters most on {cut.idxmax()}, where it shortens {cut.max():.0f}% of the texts."
     )
 
 # %% [markdown]
@@ -166,10 +166,11 @@ floor = {}
 for name, record in found.items():
     labels = np.repeat(np.arange(len(record["class_sizes"])), record["class_sizes"])
     floor[title_of(name)] = 100 * accuracy(labels, np.zeros_like(labels))
-show_table(pd.DataFrame({"ACC": floor}), "The share of the largest class.")
+show_table(pd.DataFrame({"ACC": floor}), "ACC is then the share of the largest class.")
 
 # %% [markdown]
-# **Exercise 2.** From the mean lengths, work out on which datasets the token-level term is off.
+# **Exercise 2.** λ is 0.1 × (round(mean tokens / 10) − 1), and never below 0. On which datasets is
+# the token-level term off?
 
 # %% tags=["hide-cell", "solution"]
 weights = {name: adaptive_lambda(row["Mean tokens"]) for name, row in shapes.iterrows()}

@@ -9,8 +9,8 @@
 # %% [markdown]
 # # What does training look like?
 #
-# Two plots to play with. Both are drawn from records, and run in your browser with no server. There is
-# a third, of texts that you can read, in [why short texts are hard](short_texts.ipynb).
+# This page has two plots to play with, both drawn from the records of our runs. A third, in which you
+# can read each text, is in [why short texts are hard](short_texts.ipynb).
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", or the path of a labelled file
@@ -42,9 +42,9 @@ check_parameters(globals(), "dataset", "profile")
 # %% [markdown]
 # ## One run, step by step
 #
-# One run of MIST stopped at intervals to draw a map of its texts. Move the slider, or press Play.
-# Point at a dot to see the size and the keywords of its class. The colours are the true classes,
-# which the trainer never sees.
+# The map below the code follows one run of MIST. It is drawn by t-SNE, which puts texts with similar
+# vectors near each other. The colours are the true classes, which the trainer never sees. Move the
+# slider, or press Play. Point at a dot to see the size and the keywords of its class.
 
 # %%
 name = expand(dataset, ("tweet",))[0]
@@ -103,8 +103,8 @@ else:
 # %% [markdown]
 # ## Every run of Table 1
 #
-# Each dot is one seed. Choose a dataset to see its seeds apart, and click a method in the legend to
-# hide it. `auto` is [our recipe](beyond.ipynb), which trains nothing.
+# The next plot has every run of [the main results](main_results.ipynb), and of `auto`, which is
+# [our recipe](beyond.ipynb) and trains nothing. The first cell draws the dots.
 
 # %%
 results = collect("main", dataset, profile, train=False)
@@ -145,7 +145,7 @@ for band in range(0, len(datasets), 2):
 
 
 # %% [markdown]
-# A control is a list of choices, and each choice says what to change in the dots and in the axes.
+# The second cell adds the buttons and the menu. Each choice lists what it changes in dots and axes.
 
 
 # %%
@@ -180,7 +180,7 @@ figure.update_layout(
 show_status(results, "main_results")
 show_plot(
     figure,
-    "The same scores are tables in the chapters of the main results and of our recipe.",
+    "A dot for each seed. Choose a dataset to zoom in, or click a method in the legend to hide it.",
     "A dot plot with a row for each dataset and a colour for each method, by ACC or by NMI.",
     "runs",
 )
@@ -190,11 +190,11 @@ show_plot(
 
 # %% tags=["remove-input"]
 if film:
-    say(f"In the run above, ACC goes from {accuracy.iloc[0]:.1f} to {accuracy.iloc[-1]:.1f}.")
+    say(f"In the run on the map, ACC goes from {accuracy.iloc[0]:.1f} to {accuracy.iloc[-1]:.1f}.")
 
 # %% [markdown]
 # Watch the large classes. At the start each is a wide cloud, which k-means cuts into several clusters.
-# Training draws a cloud tight, so that one centre covers it and the others are free for small classes.
+# Training draws a cloud tight, so that one cluster covers it. That frees clusters for small classes.
 #
 # ## Exercises
 #

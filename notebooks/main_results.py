@@ -16,7 +16,7 @@
 # papermill notebooks/main_results.ipynb out.ipynb -p dataset tweet -p seeds 1 -p rerun True
 # ```
 #
-# [Rerunning](../book/rerun.md) covers the set-up, and how to bring your own settings or data.
+# [Rerunning](../book/rerun.md) shows how to bring your own settings or data.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
@@ -57,10 +57,14 @@ dataset = with_columns(dataset, text_column, label_column)
 # Four methods get the same encoder, the same texts and the true number of clusters.
 #
 # - **Untrained** runs k-means on the vectors of the pretrained encoder.
-# - **SCCL** trains the encoder with a contrastive term and the clustering term. Each text then goes
-#   to the nearest of the trained centroids.
+# - **SCCL**, [an earlier method](objectives.ipynb#the-rival-sccl), trains the encoder and a centroid
+#   for each cluster. Each text then goes to its nearest centroid.
 # - **SCCL-Multi** is the same training, followed by k-means.
 # - **MIST** trains with [its own objectives](objectives.ipynb), followed by k-means.
+#
+# *Untrained* is MIST at step 0, so its texts are cut at 32 tokens and its vectors differ in length.
+# On most datasets k-means [does better](beyond.ipynb) with whole texts and vectors of length one.
+# The end of this page compares MIST with that baseline too.
 #
 # The scores are [ACC and NMI](scores_by_hand.ipynb), and higher is better. Each is taken at the last
 # step. We never use the labels to pick a run's best step or seed.
@@ -98,14 +102,13 @@ if len(runs):
 #
 # We [chose the laptop profile's settings](training_cost.ipynb) by trials on AgNews, StackOverflow,
 # Tweet, GoogleNews-T and GoogleNews-S. The other three datasets are a fairer test, but not a perfect
-# one. We had seen a run or two on each before we fixed the settings, and GoogleNews-TS holds the same
-# stories as two of the five.
+# one. Each had a trial or two as well, and GoogleNews-TS holds the same stories as two of the five.
 
 # %%
 if len(benchmarks) == len(BENCHMARKS):
     groups = {
         "Tuned on (5 sets)": list(TUNED_ON),
-        "Untouched (3 sets)": [name for name in BENCHMARKS if name not in TUNED_ON],
+        "Others (3 sets)": [name for name in BENCHMARKS if name not in TUNED_ON],
         "All eight": benchmarks,
     }
     means = {}
@@ -117,17 +120,30 @@ if len(benchmarks) == len(BENCHMARKS):
         means[group]["MIST, published"] = published(1).MIST[names].mean()
     caption = f"Mean ACC over each group of datasets.{results.note}"
     show_table(pd.DataFrame(means).T, caption, "table1-groups")
+    if {"mist", "kmeans"} <= set(runs.method):
+        acc = runs.groupby(["method", "dataset"]).acc.mean()
+        ours = acc["mist"] - acc["kmeans"]
+        theirs = published(1)["MIST"] - published(1)["SBERT (k-means)"]
+        tuned = list(TUNED_ON)
+        say(
+            f"MIST gains {ours.filter(tuned).mean():.1f} points over Untrained on the five, and "
+            f"{ours.drop(tuned, errors='ignore').mean():.1f} on the others. The groups also differ "
+            f"without our tuning: the published gains are {theirs[tuned].mean():.1f} and "
+            f"{theirs.drop(tuned).mean():.1f}."
+        )
 else:
     say("This table needs all eight benchmarks.")
 
 # %% [markdown]
 # ## Is the difference significant?
 #
-# The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test. The
-# test gives a number, ε, with 95% confidence. It is 0 if all of MIST's scores are higher than the
-# rival's, and 1 if all are lower. A star needs an ε under 0.5 against both rivals. We run the paper's
-# test (Dror et al. 2019) here so that the stars can be compared. `aso` gives what the package
-# deepsig gives with `seed=0`, without its loop over single quantiles.
+# The paper stars a score where MIST beats both SCCL variants in the Almost Stochastic Order test
+# (Dror et al. 2019). The test compares two methods' scores over the seeds, and gives a number, ε. It is
+# 0 if all of MIST's scores are higher than the rival's, and 1 if all are lower. It includes a margin
+# for luck, at 95% confidence. A star needs an ε under 0.5 against both rivals.
+#
+# `aso` below gives the same ε as the package deepsig with `seed=0`. Our stars come from a smaller
+# encoder than the paper's, so a missing one does not refute a published one.
 
 
 # %%
@@ -178,7 +194,8 @@ else:
 # %% [markdown]
 # ## The baselines that the paper quotes
 #
-# The paper takes these figures from other papers. Neither its authors nor we ran them.
+# The paper takes the scores of five more methods from other papers. Neither its authors nor we ran
+# those methods. The last column is the published MIST.
 
 # %%
 QUOTED = ["STCC", "Self-Train", "SCA-AE", "HAC-SD", "RSTC"]  # which the paper takes from others
@@ -249,7 +266,8 @@ for name in mist_runs.groupby("dataset").acc.mean().nsmallest(2).index:
     counts = confusion(sources[name], mist_runs[mist_runs.dataset == name].record.iloc[0])
     show_figure(
         confusion_plot(counts),
-        f"{title_of(name)}. A perfect clustering would fill the diagonal alone.{results.note}",
+        f"{title_of(name)}. Left: where each class's texts go. A perfect clustering would fill "
+        f"only the diagonal. Right: the sizes of the classes and of the clusters.{results.note}",
         f"A confusion matrix for {title_of(name)}, and the sizes of classes and clusters.",
     )
     astray = counts.mask(np.eye(len(counts), dtype=bool), 0).stack()
@@ -263,10 +281,6 @@ for name in mist_runs.groupby("dataset").acc.mean().nsmallest(2).index:
 
 # %% [markdown]
 # ## The answer
-#
-# *Untrained* is MIST at step 0: its vectors keep their lengths, and its texts are cut at 32 tokens.
-# On most datasets k-means does better with whole texts and vectors of length one, as in
-# [our recipe's chapter](beyond.ipynb). So we compare MIST with that baseline too.
 
 # %% tags=["remove-input"]
 scores.say_scale(results)
@@ -278,7 +292,7 @@ acc = runs.groupby(["dataset", "method"]).acc.mean().unstack()
 leads = acc.reindex(columns=["mist", "sccl-multi"]).dropna()
 if len(leads) > 2:
     largest = (leads["mist"] - leads["sccl-multi"]).idxmax()
-    say(f"One dataset can carry a mean. Here is SCCL-Multi again, without {title_of(largest)}:")
+    say(f"One dataset can carry a mean, so the next comparison leaves out {title_of(largest)}.")
     rest = replace(results, table=runs[runs.dataset != largest])
     scores.say_change(rest, "mist", "sccl-multi", by="method")
 
@@ -299,7 +313,7 @@ if profile == "laptop" and not results.changed and len(mist_runs) and benchmarks
         )
 
 # %% [markdown]
-# [The verdicts](verdicts.ipynb) say what this means for the paper's claim.
+# [The verdicts](verdicts.ipynb) say what this means for the paper's claim (a).
 #
 # ## Exercises
 #
@@ -316,5 +330,5 @@ say(f"MIST does worse on: {', '.join(gain.index[gain < 0]) or 'none of them'}.")
 # %% tags=["hide-cell", "solution"]
 by_cell = runs.groupby(["method", "dataset"]).acc
 flattery = (by_cell.max() - by_cell.mean()).groupby("method").mean().rename(index=METHODS)
-show_table(flattery.to_frame("points of ACC"), "Best seed minus the mean, over the datasets.")
+show_table(flattery.to_frame("points of ACC"), "Best seed minus mean seed, averaged over datasets.")
 say("This is why a table gives the mean of seeds that were fixed beforehand.")
