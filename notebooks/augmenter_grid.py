@@ -10,7 +10,7 @@
 # # Does it matter how the texts are augmented?
 #
 # This page reruns the paper's Table 4 and its Appendix A.3. It reads the records of our runs. To
-# [rerun](../book/rerun.md) one dataset with one seed takes eleven runs of a few minutes each.
+# [rerun](../book/rerun.md) one dataset with one seed takes up to thirteen runs of a few minutes each.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
@@ -50,9 +50,9 @@ def runs_of(plan, names=dataset):
 
 
 # %% [markdown]
-# An augmenter hides some of a text's words, and lets a masked language model offer others. The paper
-# tries three models, and has each replace 10, 20 or 30% of the words. Here is what these nine
-# augmenters write for three texts of the bundled sample.
+# MIST learns by comparing each text with an altered copy. The *augmenter* that makes the copy hides
+# some words, and lets a language model fill the gaps. The paper tries three models, and has each
+# replace 10, 20 or 30% of the words. Here is what these nine augmenters make of three sample texts.
 
 # %%
 examples, _ = facts.examples_job().get()
@@ -63,7 +63,7 @@ else:
     show_gap("The examples have no record.", "mist sweep augmenter_grid")
 
 # %% [markdown]
-# A replaced word is often the very one that gave the topic away. The more words are replaced, the
+# A replaced word may be the very one that gave the topic away. The more words are replaced, the
 # more often a copy no longer belongs with its original.
 #
 # ## Table 4
@@ -83,8 +83,8 @@ for metric in ("acc", "nmi"):
     show_table(table, f"{metric.upper()} in percent.{results.note}", f"table4-{metric}")
 
 # %% [markdown]
-# How much of that is luck? Table 1 runs BERT 20% with several seeds. We shade the range of those
-# scores, since a change of seed alone moves ACC that far.
+# How much of the difference between augmenters is luck? Table 1 runs BERT 20% with several seeds. The
+# next figure shades the range of those scores, since a change of seed alone moves ACC that far.
 
 # %%
 table_1 = collect("main", dataset, profile, train=False, settings=settings, methods="mist").table
@@ -100,17 +100,17 @@ if len(runs):
         ax.locator_params(axis="x", nbins=3)
     show_figure(
         figure,
-        "A dot for each run. The band runs from the lowest to the highest seed of MIST in Table 1, "
-        f"where those are recorded.{results.note}",
+        "A dot for each run. A band spans MIST's seeds in Table 1, which all use BERT 20%. "
+        f"Each panel has its own scale.{results.note}",
         "For each dataset, the ACC of MIST with each of nine augmenters.",
     )
 
 # %% [markdown]
 # ## One augmented view, or two?
 #
-# Contrastive methods usually compare two augmented copies of a text. MIST compares the original with
-# one copy. Appendix A.3 says that this is better, but gives no numbers. In our runs with two copies,
-# the clustering term is computed on the first copy.
+# Methods such as SCCL compare two augmented copies, or *views*, of a text. MIST compares the original
+# with one copy. Appendix A.3 says that this is better, but gives no numbers. In our runs with two
+# copies, the clustering term is computed on the first copy.
 
 # %%
 views = runs_of("views")
@@ -150,11 +150,12 @@ else:
         f"**BERT 20%**, the paper's choice, ranks {means.index.get_loc('BERT 20%') + 1} of "
         f"{len(means)} with a mean ACC of {fixed(means['BERT 20%'])}. The means run from "
         f"{fixed(means.min())} ({means.idxmin()}) to {fixed(means.max())} ({means.idxmax()}). "
-        f"Against the best of the others, its difference is {lead}."
+        f"BERT 20% minus the best of the others is {lead}."
         + (" One seed cannot rank the augmenters." if lead.seeds == 1 else "")
     )
 scores.say_change(views, "MIST", "Two augmented")
 if comparable:
+    say("In the next comparison both sides are MIST, with our copies or with the authors'.")
     scores.say_change(ours, "Our augmenter", "MIST")
 
 # %% [markdown]

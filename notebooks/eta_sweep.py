@@ -38,19 +38,18 @@ check_parameters(globals(), *RUN, *OWN, plans=["eta"])
 dataset = with_columns(dataset, text_column, label_column)
 
 # %% [markdown]
-# MIST's loss is $L = L_{MI} + \eta L_{cluster}$. The first term spreads the texts out, and the second
-# gathers them into clusters. The weight η sets the balance. The paper finds that scores rise with η
-# and level off at 2.
+# MIST's loss is $L = L_{MI} + \eta L_{cluster}$. The mutual information (MI) term spreads the texts
+# out, and the clustering term gathers them. The weight η sets the balance. The paper finds that scores
+# rise with η and level off at 2.
 #
-# All runs here have the same number of steps, and we chose that number at η = 2. So a low score at a
+# All runs here have the same number of steps, which was tuned for η = 2. So a low score at a
 # low η may only mean that the run stopped too early. The authors' own logs suggest as much. In one,
 # which appears to be of Tweet, η = 1 has an ACC of 66 at step 1,200 and 87.7 at step 4,000.
 #
 # ## Table 3
 #
-# A score without a ± rests on one seed. The column η = 2 holds the first seeds of MIST in
-# [Table 1](main_results.ipynb#table1-acc), which has more of them. So its mean and its spread can
-# differ a little from that table's.
+# A score without a ± rests on one seed. The column η = 2 is the MIST of
+# [Table 1](main_results.ipynb#table1-acc) with fewer seeds, so its scores can differ a little.
 
 # %%
 results = collect("eta", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
@@ -94,8 +93,8 @@ for other in (0, 1, 3, 4):
     scores.say_change(results, "η = 2", f"η = {other}")
 
 # %% [markdown]
-# Each comparison uses only the seeds that both sides have. [The verdicts](verdicts.ipynb) say what
-# this means for the paper's claim (d).
+# Each comparison uses only the seeds that both sides have, so it need not equal the gap between two
+# means in the table. [The verdicts](verdicts.ipynb) say what this means for the paper's claim (d).
 #
 # ## Exercises
 #

@@ -11,7 +11,7 @@
 #
 # This page reruns the paper's Figures 2 and 4, which switch parts of MIST's loss off. Then it tests
 # the paper's explanation of them. It reads the records of our runs. To [rerun](../book/rerun.md) one
-# dataset with one seed takes six runs of a few minutes each, and nine more for the test with noise.
+# dataset with one seed takes six runs of a few minutes each, and twelve for the test with noise.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
@@ -42,22 +42,22 @@ dataset = with_columns(dataset, text_column, label_column)
 # MIST's loss is $-\beta \left[(1 - \lambda) I_{seq} + \lambda I_{tok}\right] + \eta L_{cluster}$.
 # The sequence-level term $I_{seq}$ compares a text with its augmented copy. The token-level term
 # $I_{tok}$ compares a text with its own tokens. λ shares the weight between the two, and MIST raises
-# it for longer texts. Each variant below fixes one of the three weights.
+# it for longer texts. β weighs both of these mutual information (MI) terms, and η weighs the
+# clustering term. Each variant below changes one of the three weights.
 #
-# | Variant | Change | What is left |
+# | Variant | Weight | Loss |
 # |---|---|---|
-# | MIST | λ by the texts' length | everything |
+# | MIST | λ by the texts' length | all three terms |
 # | MIST-seq | λ = 0 | no token level |
 # | MIST-tok | λ = 1 | no sequence level |
 # | MIST-equal | λ = 0.5 | both levels, with equal weight |
 # | MIST-noMI | β = 0 | the clustering term alone |
-# | MIST-noClstr | η = 0 | the two mutual information (MI) terms alone |
+# | MIST-noClstr | η = 0 | the two MI terms alone |
 #
 # ## Figures 2 and 4
 #
 # The paper draws bars and prints no numbers, so there is no published column here. The column MIST
-# holds the first seeds of [Table 1](main_results.ipynb#table1-acc), which has more of them. So its
-# mean and its spread can differ a little from that table's.
+# uses fewer seeds than [Table 1](main_results.ipynb#table1-acc), so its scores can differ a little.
 
 # %%
 results = collect("lambda", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
@@ -68,7 +68,8 @@ for number, metric in ((2, "acc"), (4, "nmi")):
     if len(runs):
         show_figure(
             plots.dots(results, metric),
-            f"Figure {number}: a dot for each seed, and a bar at their mean.{results.note}",
+            f"Figure {number}: a dot for each seed, and a bar at their mean. "
+            f"Each panel has its own scale.{results.note}",
             f"For each dataset, the {metric.upper()} of six variants of MIST.",
             f"figure{number}-plot",
         )
@@ -79,8 +80,8 @@ for number, metric in ((2, "acc"), (4, "nmi")):
 # ## Which λ does each dataset really get?
 #
 # MIST works out λ for each batch, from the mean length of its texts. Where λ is always 0, MIST *is*
-# MIST-seq, so that dataset cannot test the rule for λ. If the two still differ there, the cause is
-# rounding. Processors round differently, and over hundreds of steps that acts like another seed.
+# MIST-seq, so that dataset cannot test the rule for λ. Their scores can still differ if they ran on
+# machines that round differently. Over hundreds of steps, that acts like another seed.
 
 # %%
 adaptive = runs[runs.variant == "MIST"]
@@ -99,7 +100,7 @@ if len(adaptive):
 #
 # We take Tweet, unless you name another dataset, and scatter extra words through each text. They are
 # drawn at random from the whole dataset, until they make up a third, a half or two thirds of the
-# text. Our own augmenter makes the copies of these texts. Like all others, they are cut at 32 tokens.
+# text. Our own augmenter makes the copies of the noisy texts. The cut at 32 tokens still applies.
 
 # %%
 noisy = collect("noise", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
@@ -110,13 +111,13 @@ if len(noisy.table):
         f"The mean over seeds, in a band from the lowest seed to the highest.{noisy.note}",
         "ACC against the share of noise words, for the untrained encoder and three fixed lambdas.",
     )
-    caption = f"Points of ACC over MIST-seq, seed by seed.{noisy.note}"
+    caption = f"Gain in ACC over MIST-seq with the same seed: mean and spread.{noisy.note}"
     show_table(findings.noise_gains(noisy), caption, "noise")
 
 # %% [markdown]
-# Are those gains more than the luck of the seeds? We give each a 95% interval, widened because we
-# read four shares of noise together. A variant is *ahead* or *behind* only if its interval leaves
-# out zero. With few seeds the intervals are wide, so even a large gap may stay *inconclusive*.
+# Are those gains more than the luck of the seeds? We give each a 95% interval. We widen it, since
+# four levels of noise are four chances of a fluke. A variant is *ahead* or *behind* only if its
+# interval leaves out zero. With few seeds, even a large gap may stay *inconclusive*.
 
 # %%
 readings = {SUPPORTED: "ahead", NOT_SEEN: "behind", INCONCLUSIVE: "inconclusive"}
@@ -145,7 +146,8 @@ for variant in results.variants[1:]:
 #
 # ## Exercises
 #
-# **Exercise 1.** How long would texts have to be for Equation 3 to choose MIST-equal's λ?
+# **Exercise 1.** MIST's rule is λ = 0.1 × (round(mean tokens / 10) − 1), and never below 0. How long
+# would texts have to be for it to choose MIST-equal's λ?
 
 # %% tags=["hide-cell", "solution"]
 length = next(n for n in range(1, 200) if adaptive_lambda(n) >= 0.5)
@@ -159,4 +161,4 @@ means = runs.groupby("variant")[["acc", "nmi"]].mean()
 ranks = means.rank(ascending=False, method="min").astype(int).sort_values("acc")
 show_table(ranks.rename(columns=str.upper), "Rank by the mean of the runs. 1 is the best.")
 agree = (ranks.acc == ranks.nmi).sum()
-say(f"They give {agree} of {len(ranks)} the same rank. A split class costs NMI less than ACC.")
+say(f"They give {agree} of the {len(ranks)} variants the same rank.")

@@ -40,12 +40,13 @@ check_parameters(globals(), *RUN, *OWN, plans=["sccl"])
 dataset = with_columns(dataset, text_column, label_column)
 
 # %% [markdown]
-# For Table 5 the authors ran SCCL with nine augmenters. Of each run's 3,000 steps they report the one
-# that scores best **against the labels**. A user who has no labels cannot do that, so we show two
-# figures for each run:
+# [SCCL](objectives.ipynb#the-rival-sccl) is MIST's main rival. For Table 5 the authors ran it with
+# [nine augmenters](augmenter_grid.ipynb). Of each run's 3,000 steps they report the one that scores
+# best **against the labels**. A user who has no labels cannot do that, so we show two scores a run:
 #
-# - *last* is the score at the last step, which is what such a user gets.
-# - *best* is the score at the step with the highest ACC. That may be step 0, before any training.
+# - **last** is the score at the last step, which is what a user with no labels gets.
+# - **best** is the score at the step with the highest ACC, in the tables of NMI too. That may be step
+#   0, before any training, which has the same score for every augmenter.
 #
 # Under the `laptop` profile, SCCL has MIST's encoder and number of steps. Under `paper`, it has the
 # encoder, batch size and learning rates of its own paper, as in the published table. The book runs
@@ -53,6 +54,9 @@ dataset = with_columns(dataset, text_column, label_column)
 # published cell is missing, it was illegible in our copy of the paper.
 #
 # ## Table 5
+#
+# Each run assigns the texts in two ways. *SCCL* takes the nearest of its trained centroids, and
+# *SCCL-Multi* runs k-means on the trained vectors.
 
 # %%
 results = collect("sccl", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
@@ -68,8 +72,8 @@ for method, title in (("sccl", "SCCL"), ("sccl-multi", "SCCL-Multi")):
 # %% [markdown]
 # ## SCCL at its best, beside MIST
 #
-# For each dataset we take SCCL's best cell: the best of nine augmenters, and the better of its two
-# ways to assign the texts. MIST keeps the one setting that it has in Table 1.
+# For each dataset we let the labels pick the best of SCCL's nine augmenters, and the better of its two
+# ways to assign. That favours SCCL even at the last step. MIST keeps its one setting from Table 1.
 
 # %%
 main = collect("main", dataset, profile, train=False, methods="mist")
@@ -110,7 +114,7 @@ if len(runs):
         )
         say(
             f"MIST's mean is above SCCL's best on {ahead} of {len(names)} datasets. On the seeds "
-            f"that both have, the mean difference is {lead}."
+            f"that both have, MIST minus SCCL's best is {lead}."
             + (" One seed cannot say which is ahead." if lead.seeds == 1 else "")
         )
 own, theirs = published(5)["SCCL (in the reference paper)"].mean(), published(1)["MIST"].mean()
@@ -118,7 +122,7 @@ rerun_by_them = published(1)[["SCCL", "SCCL-Multi"]].mean().max()
 say(
     f"Table 5 also quotes SCCL's own paper, where its mean ACC is {fixed(own)}. The published MIST "
     f"is {fixed(theirs - own)} points above that. In Table 1, where the MIST authors ran SCCL "
-    f"themselves, it is {fixed(theirs - rerun_by_them)} points above the better SCCL variant."
+    f"themselves, MIST is {fixed(theirs - rerun_by_them)} points above the better SCCL variant."
 )
 
 # %% [markdown]
@@ -135,8 +139,8 @@ gaps = gaps[gaps > 0].rename(index=title_of)
 show_table(gaps.to_frame("SCCL's lead in ACC"), "Both figures are published ones.")
 
 # %% [markdown]
-# **Exercise 2.** Nine augmenters at four trained steps give 36 scores. Suppose that they differ only by
-# noise, with a standard deviation of 1. How much does picking the best of them add?
+# **Exercise 2.** Nine augmenters, each scored at four steps, give 36 scores. Suppose that they differ
+# only by noise, with a standard deviation of 1. How much does picking the best of them add?
 
 # %% tags=["hide-cell", "solution"]
 best = np.random.default_rng(0).normal(size=(10_000, 36)).max(axis=1)
