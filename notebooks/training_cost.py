@@ -9,8 +9,9 @@
 # %% [markdown]
 # # What does training cost, and when should it stop?
 #
-# This page answers the paper's Appendix A.7, and shows what makes a run fit on a laptop. It is drawn
-# from the records of [the main results](main_results.ipynb), and from benchmarks on an idle machine.
+# This page sets our training times beside those of the paper's Appendix A.7, and shows what makes a run
+# fit on a laptop. It reads the records of [the main results](main_results.ipynb), and of speed tests
+# on an idle machine.
 
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
@@ -48,14 +49,14 @@ dataset, settings = with_columns(dataset, text_column, label_column), parse_sett
 # %% [markdown]
 # ## Minutes for a run
 #
-# These are the runs' own clocks. Most ran on one of two cores beside other work, so they are a rough
-# cost. "In all" adds loading, the frozen layers and scoring to the training steps.
+# Most runs had one core of a busy machine, so these times are rough. "Training" counts only the steps.
+# "In all" adds loading, scoring, and one pass through the *frozen* layers, those that do not train.
 
 # %%
 results = collect("main", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
 scores.show_status(results, "training_cost")
 show_table(costs.minutes_table(results), f"Median minutes for a run.{results.note}", "minutes")
-hours = pd.DataFrame(HOURS, ["least", "most"]).T
+hours = pd.DataFrame(HOURS, ["fewest hours", "most hours"]).T
 show_table(hours, "As published: hours on a V100 GPU, over the eight datasets.", digits=2)
 
 # %% [markdown]
@@ -63,7 +64,7 @@ show_table(hours, "As published: hours on a V100 GPU, over the eight datasets.",
 #
 # MIST has no rule for stopping, and more steps are not always better. In
 # [the authors' logs](paper_settings.ipynb#bands), several datasets peak near step 1,200 and then
-# fall. Our curves are scored with the labels for this plot alone: a run always ends at its last step.
+# fall. The labels serve only to draw our curves. They never decide when a run stops.
 
 # %%
 trained = results.table[results.table.steps > 0]
@@ -117,17 +118,17 @@ else:
 #
 # 1. **Frozen layers run once.** Only the top layer trains, so what enters it is computed once for
 #    each text and kept.
-# 2. **Nothing is padded.** A batch is one long run of tokens, and attention works on groups of
-#    equally long texts.
-# 3. **A term of weight zero is skipped**, and where the hardware multiplies 16-bit numbers, a step
-#    uses them.
+# 2. **Nothing is padded.** Texts are usually filled up with blank tokens to one length. Here a batch
+#    is one long run of real tokens, and attention works on groups of equally long texts.
+# 3. **A term of weight zero is skipped.**
+# 4. **A step uses 16-bit numbers** where the hardware can multiply them.
 #
-# The padded steps below train the same layer on the same batch with transformers' own forward pass.
-# The tests hold both ways to the same loss and the same gradients.
+# In the table, *tuned* is our step. The *padded* steps train the same layer on the same batch in the
+# usual way, with the library transformers. Tests check that both give the same loss and gradients.
 
 # %% tags=["remove-input"]
 if step := costs.show_step_benchmark("step"):
-    say(f"The frozen layers' one pass over both views takes {step['frozen_seconds']:.0f} s.")
+    say(f"The frozen layers take {step['frozen_seconds']:.0f} s for all texts and their copies.")
 if whole := costs.benchmark("run"):
     say(
         f"A whole MIST run on Tweet, with nothing cached, takes **{whole['run_seconds']:.0f} s** "
@@ -150,9 +151,9 @@ if both := costs.benchmark("precision"):
 # %% [markdown]
 # ## Why augmentation is fast
 #
-# nlpaug runs the language model once for each replaced word, on padded batches, and predicts every
-# position. Our fast path hides all of a text's chosen words at once, and predicts only those. The
-# rule for choosing words and their replacements is nlpaug's.
+# The authors' augmenter, nlpaug, runs its language model once for each replaced word, on padded
+# batches, and predicts every position. Ours, `fast`, hides all of a text's chosen words at once, and
+# predicts only those. It chooses words and their replacements by nlpaug's rule.
 
 # %%
 if timing := costs.benchmark("augment"):
@@ -168,21 +169,22 @@ if timing := costs.benchmark("augment"):
     show_table(table.rename(columns=headings), caption, digits=2)
 
 # %% [markdown]
-# nlpaug rounds the number of words up, so on texts as short as these it replaces over 20%. The
-# authors' files stay nearer the rate. [Augmenters](augmenter_grid.ipynb) tests whether that matters.
+# A cosine of 1 would mean that a copy's vector points the same way as its original's. nlpaug's rule
+# rounds the number of words up, so in texts as short as these it replaces over 20%. The authors' files
+# stay nearer 20%. [Augmenters](augmenter_grid.ipynb) tests whether that matters.
 #
 # ## Which labels did the laptop profile see?
 
 # %% tags=["remove-input"]
 say(
-    "One setting serves all datasets. We chose it, with the number of steps, by its scores on "
+    "All datasets share one setting. We chose it, and the number of steps, by the scores on "
     f"{', '.join(map(title_of, TUNED_ON))}. Those datasets are therefore no fair test of it. The "
-    "others are a fairer one, though we had seen one earlier setting's score on each."
+    "others are a fairer test, though each had a trial or two as well."
 )
 
 # %% [markdown]
-# SCCL's rates were chosen in the same way, from fewer trials. The folded tables list the trials that
-# have a record. Four of MIST's have none.
+# SCCL's learning rates were chosen in the same way, from fewer trials. The folded tables list all the
+# trials, except four of MIST's that have no record.
 
 # %% tags=["hide-cell"]
 usual = {"layers": 1, "holdout": 0, "dropout": False, "restarts": 5, "seed": 0}
@@ -203,7 +205,7 @@ for record in records.every("tuning"):
         "step: ACC": ", ".join(f"{p['step']}:\u00a0{p['kmeans']['acc']:.1f}" for p in curve[1:]),
     }
     if method.rows[0].way == "argmax":
-        row["last ACC by q"] = curve[-1]["argmax"]["acc"]
+        row["last ACC by nearest centroid"] = curve[-1]["argmax"]["acc"]
     trials.setdefault(method.title, []).append(row)
 for name, rows in trials.items():
     table = pd.DataFrame(rows)
@@ -219,19 +221,24 @@ if len(mist):
     lost = mist.best_acc - mist.acc
     say(
         f"MIST's runs here took {mist.seconds.min() / 60:.1f} to {mist.seconds.max() / 60:.1f} "
-        f"minutes. Stopping at the last step, rather than at the best scored one, costs "
-        f"{lost.mean():.1f} points of ACC on average and {lost.max():.1f} at most.{results.note}"
+        "minutes. With no labels to find the best step, a run stops after a fixed number. That "
+        f"costs {lost.mean():.1f} points of ACC on average, and {lost.max():.1f} at most."
+        f"{results.note}"
     )
 
 # %% [markdown]
 # ## Exercises
 #
-# **Exercise 1.** Training takes about six arithmetic operations for each weight and each token. How
-# many times the laptop profile's arithmetic does the paper's need on Tweet?
+# **Exercise 1.** Training takes about six arithmetic operations for each trained weight and each
+# token. From [the two profiles' settings](../book/departures.md#the-laptop-profile), estimate how many
+# times as much work `paper` is as `laptop`, on Tweet.
 
 # %% tags=["hide-cell", "solution"]
 laptop, paper = (Run.of("tweet", name, "mist").flops for name in ("laptop", "paper"))
-say(f"About {paper / laptop:.0f} times: {paper / 1e12:,.0f} against {laptop / 1e12:.0f} TFLOP.")
+say(
+    f"About {paper / laptop:.0f} times: {paper / 1e12:,.0f} trillion operations against "
+    f"{laptop / 1e12:.1f}. It trains more layers, and wider ones, on more and larger batches."
+)
 
 # %% [markdown]
 # **Exercise 2.** Where would you have done better to stop earlier? Could you have known?
@@ -240,4 +247,8 @@ say(f"About {paper / laptop:.0f} times: {paper / 1e12:,.0f} against {laptop / 1e
 best = mist.astype({"best_step": float}).groupby("dataset").best_step.median()
 best = best.rename(index=title_of).rename_axis(None).to_frame("best step")
 show_table(best, "The median over seeds.", digits=0)
-say("You could not have known, because finding the best step takes the labels.")
+earlier = best.index[best["best step"] < mist.steps.max()]
+say(
+    f"On {', '.join(earlier) or 'none of them'}. Step 0 means no training at all. You could not "
+    "have known, because finding the best step takes the labels."
+)
