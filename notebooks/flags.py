@@ -18,8 +18,11 @@
 # UCI's Flags table describes countries and their flags. Juneja and colleagues (2017) take six of
 # its columns: name, religion, language, the flag's main hue, and its top-left and bottom-right
 # colours. All six are words, which suits [their method](zoo.ipynb). With no classes to go by,
-# they choose four clusters from an elbow plot and from silhouettes. We repeat both, and then
-# score the method against two things that the table does record.
+# they choose four clusters by two rules of thumb, the elbow and the silhouette. We repeat both, and
+# then score the clusters against each country's landmass and religion.
+#
+# The figures and tables show *our variant* of the method, which scales the columns, keeps every row
+# and runs one t-SNE. The answer sets the method as published beside it.
 #
 # **To rerun:** about four minutes on one core. The first rerun also
 # [downloads GloVe](../book/tables.md#getting-glove). Reading the stored results and doing the
@@ -45,6 +48,7 @@ from mist.experiments.effects import effect
 from mist.experiments.parameters import check_parameters
 from mist.experiments.records import unpack
 from mist.experiments.rounding import fixed, with_spread
+from mist.experiments.tables.as_published import JOB as AS_PUBLISHED
 from mist.experiments.tables.flags import ELBOW_KS, SILHOUETTE_KS, TARGETS, elbow, tally, votes
 from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, with_tsne
 from mist.figures.categorical import (
@@ -77,8 +81,8 @@ for record in choice:
 # %% tags=["remove-input"]
 if choice:
     say(
-        f"The paper's rule would drop {record['dropped']} of the {record['rows']} countries, "
-        "mostly those whose names have several words. We keep every row."
+        f"The paper drops a row whose name has no vector: {record['dropped']} of the "
+        f"{record['rows']} countries here. We keep every row."
     )
 
 # %% [markdown]
@@ -126,11 +130,13 @@ for record in choice:
 # %% tags=["remove-input"]
 if choice:
     say(
-        f"The authors' code plots k up to {ELBOW_KS[-1]}. Over that range, the elbow of Flags is at "
-        f"{tally(votes(record)['elbow'])}. The elbow of the shuffled table is at "
-        f"{tally(votes(record, 'shuffled')['elbow'])}. An elbow that a shuffled table shares is no "
-        "sign of clusters. The range matters too: if Flags' curve stops at k = 9, its elbow is at "
-        f"{tally(votes(record, up_to=9)['elbow'])}."
+        f"The authors' code plots k up to {ELBOW_KS[-1]}, and so do we. Each seed has its own "
+        "elbow, and the brackets count the seeds:\n\n"
+        f"- Flags: {tally(votes(record)['elbow'])}.\n"
+        f"- The shuffled table: {tally(votes(record, 'shuffled')['elbow'])}.\n"
+        f"- Flags, if the curve stops at k = 9: {tally(votes(record, up_to=9)['elbow'])}.\n\n"
+        "An elbow that a shuffled table shares is no sign of clusters, and an elbow can move with "
+        "the range that is plotted."
     )
 
 # %% [markdown]
@@ -178,8 +184,8 @@ for record in choice:
 if choice:
     below = negative["negative"].mean()
     say(
-        f"At k = 4 we find {below[4]:.1f} negative values on average. The fewest are at "
-        f"k = {below.idxmin()}, and the most at k = {below.idxmax()}."
+        f"At k = 4, our variant leaves {below[4]:.1f} countries below zero on average. It leaves "
+        f"the fewest at k = {below.idxmin()}, and the most at k = {below.idxmax()}."
     )
 
 # %% [markdown]
@@ -227,15 +233,15 @@ if choice:
 scaling = records_of("flags-scaling", rerun, glove_dim=glove_dim)
 for record in scaling:
     logged = pd.Series(PUBLISHED_SILHOUETTES).map(lambda value: fixed(value, 2))
-    area = pd.DataFrame({"silhouette, authors' log": logged}).rename_axis("k")
+    area = pd.DataFrame({"silhouette, authors' run": logged}).rename_axis("k")
     for how in ("unscaled", "scaled"):
         runs = record[how].values()
         area[f"silhouette, {how}"] = [f"{run['silhouette']:.2f}" for run in runs]
         area[f"sizes, {how}"] = [", ".join(map(str, run["sizes"])) for run in runs]
     show_table(
         area,
-        "The six columns and area, with no t-SNE, seed 0. The first column is published in the "
-        f"authors' repository, for their own features. {record['note']}",
+        "The six columns and area, with no t-SNE, seed 0. Sizes count each cluster's countries. "
+        f"The authors' run is from their repository, and used their own columns. {record['note']}",
     )
 
 # %% tags=["remove-input"]
@@ -251,16 +257,23 @@ if scaling:
 
 # %% [markdown]
 # ## Figure 12: the clusters
+#
+# k-means runs on t-SNE's map at each *size*, which is the map's number of dimensions. The second
+# figure names the countries. Ask what neighbours share: a region, a language, a faith or a colour.
 
 # %%
-for record in records_of("flags-figure12", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, k=k):
+figure12 = records_of("flags-figure12", rerun, glove_dim=glove_dim, tsne_dims=tsne_dims, k=k)
+for record in figure12:
     show_figure(
         cluster_panels(record, [f"{size} dimensions" for size in record["panels"]]),
-        f"Figure 12: {k} clusters at each t-SNE size, flattened by a second t-SNE, seed 0. Colours "
-        f"do not carry over between panels. {record['note']}",
+        f"Figure 12: the countries in {k} clusters at each t-SNE size, flattened by a second "
+        f"t-SNE, seed 0. Colours do not carry over between panels. {record['note']}",
         "A grid of scatter plots of the countries, coloured by cluster, one for each t-SNE size.",
         name="figure12",
     )
+
+# %% tags=["no-slide"]
+for record in figure12:
     show_figure(
         named_clusters(record, height=11.5, size=8.5),
         f"The panel for {tsne_dims} dimensions, with names as the file spells them.",
@@ -272,8 +285,8 @@ for record in records_of("flags-figure12", rerun, glove_dim=glove_dim, tsne_dims
 #
 # We score against landmass and against religion, with one cluster for each class. The scored
 # column is never a feature: landmass is not among the six, and religion is taken out when it is
-# the target. The methods and scores are [those used on Zoo](zoo.ipynb#zoo-scores). Here the
-# attributes are words too, so our variant, "names + attributes", uses vectors for every column.
+# the target. The methods and scores are [those used on Zoo](zoo.ipynb#zoo-scores). Our variant is
+# "names + attributes, t-SNE". Here the attributes are words too, so it uses vectors for every column.
 
 # %%
 scored = records_of(
@@ -293,17 +306,25 @@ for record in scored:
 # ## The answer
 
 # %% tags=["remove-input"]
+theirs = AS_PUBLISHED.load()
 if choice:
     picked = votes(choice[-1])
-    say(
-        f"The paper chooses four clusters. The elbow picks {tally(picked['elbow'])}. The highest "
-        f"mean silhouette is at {tally(picked['silhouette'])}."
-    )
+    lines = [
+        "- **The paper** chooses four clusters.",
+        f"- **With our variant,** the elbow is at {tally(picked['elbow'])}. The highest mean "
+        f"silhouette is at {tally(picked['silhouette'])}.",
+    ]
+    if theirs:
+        lines.append(
+            f"- **With the method as published,** the elbow is at {tally(votes(theirs)['elbow'])}. "
+            "[The verdicts](verdicts.ipynb#four-clusters) judge the paper by this result."
+        )
+    say("\n".join(lines))
 
 # %% [markdown]
 # Do the word vectors help? We subtract one method's ACC from another's, seed by seed. A lead is
-# clear if its 95% interval leaves out zero. [The verdicts](verdicts.ipynb) judge the paper's claims
-# on the method as published, and show these runs beside it.
+# clear if its 95% interval leaves out zero. The rows ask what our variant gains over plain k-means,
+# whether the names do better alone, and what t-SNE adds.
 
 # %%
 PAIRS = [(with_tsne(BOTH), ONE_HOT), (with_tsne(NAMES), with_tsne(BOTH)), (with_tsne(BOTH), BOTH)]
@@ -316,13 +337,18 @@ if scored:
 
 # %% tags=["remove-input"]
 if scored:
-    means = {target: scores[target]["ACC"].groupby("method").mean() for target in TARGETS}
-    lines = [
-        f"- Against {target}, our variant has an ACC of {mean[with_tsne(BOTH)]:.0f}%, and plain "
-        f"k-means has {mean[ONE_HOT]:.0f}%."
-        for target, mean in means.items()
-    ]
-    say("\n".join(lines))
+    lines = []
+    for title, source in {"Our variant": scored[-1], "The method as published": theirs}.items():
+        if source:
+            both = " and ".join(
+                f"{effect(source[t][with_tsne(BOTH)]['acc'], source[t][ONE_HOT]['acc'])} on {t}"
+                for t in TARGETS
+            )
+            lines.append(f"- **{title}** differs in ACC from plain k-means by {both}.")
+    say(
+        "\n".join(lines) + "\n\n[The verdicts](verdicts.ipynb#as-published) judge the paper by the "
+        "method as published, on the mean of its two leads."
+    )
 
 # %% [markdown]
 # GloVe was trained on news and Wikipedia, where a country appears beside its neighbours and its
@@ -367,7 +393,7 @@ check_silhouette = Check(
 
 # %% tags=["exercise"]
 def silhouette(own, others):
-    """`own` lists the distances to the rest of its cluster. `others` has a list for each other."""
+    """`own`: its distances to the rest of its cluster. `others`: such a list per other cluster."""
     ...  # your code
 
 
@@ -392,7 +418,7 @@ say(
 
 # %% [markdown]
 # **Exercise 3.** Make a table in which three yes-or-no columns mark two groups, and add a random
-# area in the thousands. Cluster it with `scale=False` and with `scale=True`.
+# area in the thousands. Cluster it with `scale=False` and with `scale=True`. Which finds the groups?
 
 # %% tags=["hide-cell", "solution"]
 group = np.arange(100) < 50

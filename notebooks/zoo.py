@@ -21,7 +21,7 @@
 # no score, and add that they cannot show it to be better. We redraw their table and their figure,
 # and then score the method.
 #
-# **To rerun:** about two minutes on one core. The first rerun also
+# **To rerun:** about three minutes on one core. The first rerun also
 # [downloads GloVe](../book/tables.md#getting-glove). Reading the stored results and doing the
 # exercises needs no data and no network.
 
@@ -33,7 +33,7 @@ seeds = 10  # Table 1 uses at most five
 rerun = False  # compute again, and show the result beside the stored one
 table = ""  # a file of your own, to cluster in the last section
 table_k = "auto"  # its number of clusters
-label_column = ""  # its known classes, if it has any: only scored against
+label_column = ""  # its known classes, if it has any: they only score the result
 output = ""  # where to write its rows with their clusters
 
 # %% tags=["hide-input"]
@@ -48,6 +48,7 @@ from mist.errors import check_count
 from mist.experiments.effects import INCONCLUSIVE, NOT_SEEN, SUPPORTED, effect
 from mist.experiments.parameters import check_parameters
 from mist.experiments.rounding import fixed, with_spread
+from mist.experiments.tables.as_published import JOB as AS_PUBLISHED
 from mist.experiments.tables.scoring import BOTH, NAMES, ONE_HOT, RANDOM, RECIPE, with_tsne
 from mist.figures.categorical import (
     by_seed,
@@ -84,7 +85,9 @@ check_count("seeds", seeds, 1)
 # animals["cluster"] = model.fit_predict(animals)
 # ```
 #
-# [The manual](../book/tables.md) has the options, and lists where we depart from the paper.
+# This code runs *our variant* of the method. It scales the columns, splits a name that GloVe lacks
+# into words that it has, and runs one t-SNE with settings that converge.
+# [The manual](../book/tables.md) has the options, and lists every departure from the paper.
 
 # %%
 table1 = records_of("zoo-table1", rerun, glove_dim=glove_dim, seeds=min(seeds, 5))
@@ -103,13 +106,14 @@ if table1:
 # ## Table 1: has t-SNE converged?
 #
 # t-SNE can map to any number of dimensions, which we call its *size*. The paper maps the names'
-# vectors to sizes from 2 to 10, and reports an "error rate (%)" for each.
-# That number is t-SNE's KL divergence, which is neither a rate nor a percentage. The paper also
-# counts iterations. Ours cannot match those, since scikit-learn now always runs at least 250.
+# vectors to sizes from 2 to 10, and reports an "error rate (%)" for each. That number is the
+# [KL divergence that t-SNE minimises](word_map.ipynb), which is neither a rate nor a percentage. The
+# paper also counts iterations. Ours cannot match those: scikit-learn now runs at least 250.
 #
 # How large a KL is too large? Take the most useless map, which puts all $n$ animals on one spot.
-# Every $q_{ij}$ is then $1/(n(n-1))$, so the KL is $\log(n(n-1))$ less the entropy of $P$. That
-# entropy is at least $\log(n \cdot \text{perplexity})$, which gives
+# Every pair then has the same probability $q_{ij} = 1/(n(n-1))$ on the map. So the KL is
+# $\log(n(n-1))$ minus the entropy of $P$, the pairs' probabilities in the data. That entropy is at
+# least $\log(n \cdot \text{perplexity})$, so the useless map has
 #
 # $$\mathrm{KL} \le \log \frac{n - 1}{\text{perplexity}}$$
 #
@@ -164,9 +168,9 @@ if table1:
         (runs.groupby(["settings", "dimensions"])["kl"].mean() > bound).groupby("settings").sum()
     )
     say(
-        f"The authors' code uses a perplexity of 30, at which the bound is {bound:.2f}. "
-        f"{sum(kl > bound for kl in PUBLISHED_KL.values())} of the {len(PUBLISHED_KL)} published "
-        "values are above it. So those maps had not converged, if scikit-learn computed the KL in "
+        f"The authors' code uses a perplexity of 30, at which the bound is {bound:.2f}. Of the "
+        f"{len(PUBLISHED_KL)} published values, {sum(kl > bound for kl in PUBLISHED_KL.values())} "
+        "are above it. So those maps had not converged, if scikit-learn computed the KL in "
         f"2017 as it does now. Of our means, {above['scikit-learn']} are above it with "
         f"scikit-learn's settings, and {above['ours']} with ours. "
         "t-SNE returns a map whether it has converged or not, so look at the KL first."
@@ -175,7 +179,7 @@ if table1:
 # %% [markdown]
 # ## Figure 9: the clusters
 #
-# Here the features are the name and the attributes, without the type. k-means runs at each t-SNE
+# Here our variant reads the name and the attributes, without the type. k-means runs at each t-SNE
 # size, and a second t-SNE flattens the result for drawing. ACC is the percentage of animals in
 # the right cluster, once clusters are matched one to one with types.
 
@@ -184,8 +188,8 @@ for record in records_of("zoo-figure9", rerun, glove_dim=glove_dim, tsne_dims=ts
     titles = [f"{size}-D: ACC {panel['acc']:.0f}" for size, panel in record["panels"].items()]
     show_figure(
         cluster_panels(record, titles),
-        f"Figure 9: {k} clusters at each t-SNE size, seed 0. Colours do not carry over between "
-        f"panels. {record['note']}",
+        f"Figure 9: the animals in {k} clusters at each t-SNE size, seed 0. Colours do not carry "
+        f"over between panels. {record['note']}",
         "A grid of scatter plots of the animals, coloured by cluster, one for each t-SNE size.",
         name="figure9",
     )
@@ -202,19 +206,19 @@ for record in records_of("zoo-figure9", rerun, glove_dim=glove_dim, tsne_dims=ts
 # the animals' types:
 #
 # - **Random labels** show what luck alone gets.
-# - **One-hot k-means** and **k-modes** use the attributes, and know nothing of words. *One-hot*
-#   means that each value of an attribute gets a column of its own, which holds 0 or 1.
-# - **Names alone** is the method as the paper's text describes it.
-# - **Names + attributes** is our variant: one-hot k-means, with the name's vector added.
-# - The **authors' recipe** follows their code, with our t-SNE settings. It reduces the names with
-#   t-SNE, appends the attributes unscaled, and runs t-SNE again.
+# - **One-hot k-means** is plain k-means on the attributes. Each value of an attribute gets a column
+#   of its own, which holds 0 or 1.
+# - **k-modes** is k-means for categories. It too reads only the attributes.
+# - **Names alone** reads only the name's vector.
+# - **Names + attributes** reads both. With t-SNE, it is our variant.
+# - The **authors' recipe** follows their code. It reduces the names with t-SNE, appends the
+#   attributes unscaled, and runs t-SNE again.
 #
-# All of these keep every row, and use our t-SNE settings. [The verdicts](verdicts.ipynb#as-published)
-# also run the method with none of our changes.
+# All of these keep every row, and use our t-SNE settings. The method *as published* is the authors'
+# recipe with neither change. [The verdicts](verdicts.ipynb#as-published) have its scores.
 #
 # NMI is the information that clusters and types share. ARI is how far they agree on which pairs of
-# animals belong together, where chance gets 0. Random labels and k-modes have no vectors, so they
-# cannot go through t-SNE.
+# animals belong together, where chance gets 0.
 
 # %%
 scored = records_of(
@@ -262,8 +266,8 @@ for record in scored:
 if scored:
     gain = effect(leaky["NMI"][RECIPE], honest["NMI"][RECIPE])
     say(
-        f"The leak changes the NMI of the authors' recipe by {gain} points. With several seeds, the "
-        "brackets hold a 95% interval. A table with no labels offers no such gain."
+        f"The leak changes the NMI of the authors' recipe by {gain} points, with the 95% interval "
+        "in brackets. A table with no labels offers no such gain."
     )
 
 # %% [markdown]
@@ -290,15 +294,21 @@ if scored:
 
 # %% tags=["remove-input"]
 if scored:
-    outcome = leads.set_index(["method", "against"])["outcome"]
-    say(
-        f"Against random labels, the names alone are {outcome[with_tsne(NAMES), RANDOM]}. Against "
-        f"plain k-means on the attributes, they are {outcome[with_tsne(NAMES), ONE_HOT]}. Against "
-        f"the same k-means, names and attributes together are {outcome[BOTH, ONE_HOT]} without "
-        f"t-SNE, and {outcome[with_tsne(BOTH), ONE_HOT]} with it. "
-        "[The verdicts](verdicts.ipynb#as-published) judge the paper's claims on the method as "
-        "published, and show these runs beside it."
-    )
+    PLACES = {SUPPORTED: "ahead of", NOT_SEEN: "behind", INCONCLUSIVE: "not clearly different from"}
+    stands = {pair: PLACES[lead.verdict] for pair, lead in zip(PAIRS, effects, strict=True)}
+    lines = [
+        f"- **The names alone** are {stands[with_tsne(NAMES), RANDOM]} random labels, and "
+        f"{stands[with_tsne(NAMES), ONE_HOT]} plain k-means on the attributes.",
+        f"- **Our variant** is {stands[with_tsne(BOTH), ONE_HOT]} plain k-means. Without t-SNE, it "
+        f"is {stands[BOTH, ONE_HOT]} plain k-means.",
+    ]
+    if theirs := AS_PUBLISHED.load():
+        lead = effect(theirs["type"][with_tsne(BOTH)]["acc"], theirs["type"][ONE_HOT]["acc"])
+        lines.append(
+            f"- **The method as published** is {PLACES[lead.verdict]} plain k-means: {lead} "
+            "points. [The verdicts](verdicts.ipynb#as-published) judge the paper by this result."
+        )
+    say("\n".join(lines))
 
 # %% [markdown]
 # Zoo is a hard place for a word vector to add anything. Its attributes are the very traits that
@@ -339,8 +349,8 @@ if table:
 # ## Exercises
 
 # %% [markdown]
-# **Exercise 1.** Invent two-dimensional vectors for six animals, and cluster the names into two
-# groups. Why could one-hot k-means not do this? What happens to "seadog"?
+# **Exercise 1.** Invent two-dimensional vectors for five animals and for "sea". Cluster the five
+# names and "seadog" into two groups. Why could one-hot k-means not do this? Where does "seadog" go?
 
 # %% tags=["hide-cell", "solution"]
 vectors = {"cat": [1, 0], "dog": [1, 0.2], "fox": [0.9, 0], "cod": [0, 1], "eel": [0.1, 1]}
@@ -348,8 +358,8 @@ toy = pd.DataFrame({"name": [*vectors, "seadog"]})
 model = ContextAwareClustering(2, vectors=vectors | {"sea": [0, 2]}, tsne_dims=None, random_state=0)
 groups = toy["name"].groupby(model.fit_predict(toy)).agg(", ".join)
 say(
-    f"The clusters are ({groups[0]}) and ({groups[1]}). One-hot, every name would be equally far "
-    f"from every other. The model's note reads: {model.notes_[0]}"
+    f"The clusters are ({groups[0]}) and ({groups[1]}). One-hot codes would put every name equally "
+    "far from every other. “seadog” has no vector, so it gets the mean of “sea” and “dog”."
 )
 
 # %% [markdown]
@@ -394,7 +404,7 @@ noise = pd.DataFrame(rng.random((200, 3)) < 0.1).assign(label=rng.random(200) < 
 without, with_label = leak(noise)
 say(
     f"On three rare traits and a random label, ACC is {without:.0%} without the label and "
-    f"{with_label:.0%} with it. The second score looks like a discovery, and there was nothing to find."
+    f"{with_label:.0%} with it. The second score looks like a discovery, but the label is noise."
 )
 
 # %% [markdown]
