@@ -16,9 +16,9 @@
 # # What does a map of words show?
 #
 # To k-means, "cat", "dog" and "Tuesday" are three codes, each as far from the others as can be.
-# Juneja and colleagues (2017) give each value of a table a word vector instead, so that similar
-# things lie close together. This chapter looks at their two tools, GloVe and t-SNE, before
-# [Zoo](zoo.ipynb) and [Flags](flags.ipynb) put the method to the test.
+# Juneja and colleagues (2017) give each value of a table a *word vector* instead: a list of numbers
+# that is alike for similar words. GloVe supplies the vectors, and t-SNE draws them on a map. This
+# chapter looks at both, before [Zoo](zoo.ipynb) and [Flags](flags.ipynb) test the method.
 #
 # **To rerun:** about a minute on one core. The first rerun also
 # [downloads GloVe](../book/tables.md#getting-glove). Reading the stored results and doing the
@@ -26,9 +26,9 @@
 
 # %% tags=["parameters"]
 glove_dim = 50  # 50, 100, 200 or 300
-tsne_dims = 2  # of the perplexity lesson, 2 to 11; the first two axes are drawn
+tsne_dims = 2  # of the first figure, 2 to 11; the first two axes are drawn
 k = 5  # how many neighbours to list
-seeds = 10  # of the perplexity lesson
+seeds = 10  # of the first figure
 word = "music"  # where Figure 8 zooms in
 rerun = False  # compute again, and show the result beside the stored one
 
@@ -55,11 +55,12 @@ check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "word", "rer
 # %% [markdown]
 # ## What GloVe optimises
 #
-# Count how often word $j$ appears near word $i$ in a large corpus, and call it $X_{ij}$. GloVe
-# (Pennington, Socher and Manning, 2014) looks for vectors whose dot products, with two biases,
-# match the logarithms of those counts:
+# Count how often word $j$ appears near word $i$ in a large body of text, and call it $X_{ij}$.
+# GloVe (Pennington, Socher and Manning, 2014) gives each word a vector $w$ and a number $b$, and a
+# second pair, $\tilde w$ and $\tilde b$, for its role as a neighbour. It fits them to the logarithms
+# of the counts, by minimising
 #
-# $$J = \sum_{i,j} f(X_{ij}) \left(w_i \cdot \tilde w_j + b_i + \tilde b_j - \log X_{ij}\right)^2$$
+# $$\sum_{i,j} f(X_{ij}) (w_i \cdot \tilde w_j + b_i + \tilde b_j - \log X_{ij})^2$$
 #
 # The weight $f$ is zero for pairs that never meet, and stops growing for very common pairs. Words
 # that appear among the same other words end up with similar vectors. Each spelling has one vector,
@@ -72,16 +73,17 @@ check_parameters(globals(), "glove_dim", "tsne_dims", "k", "seeds", "word", "rer
 # $y_i$ on the map get probabilities $q_{ij}$ too. t-SNE moves those points until the two sets agree
 # as well as they can, as measured by the Kullback–Leibler (KL) divergence:
 #
-# $$q_{ij} \propto \frac{1}{1 + \lVert y_i - y_j \rVert^2}, \qquad
-# \mathrm{KL}(P \,\Vert\, Q) = \sum_{i \ne j} p_{ij} \log \frac{p_{ij}}{q_{ij}}$$
+# $$q_{ij} \propto \frac{1}{1 + \lVert y_i - y_j \rVert^2}$$
+#
+# $$\mathrm{KL}(P \,\Vert\, Q) = \sum_{i \ne j} p_{ij} \log \frac{p_{ij}}{q_{ij}}$$
 #
 # A term matters only where $p_{ij}$ is large. So it costs much to part two neighbours, and almost
 # nothing to misjudge the distance between two far groups.
 #
-# **Perplexity** sets roughly how many neighbours each point has. A point weighs the others by a
-# Gaussian of their distance. That Gaussian is widened until $2^H$ equals the perplexity, where $H$
-# is the entropy of the weights in bits. Here are a dozen words from each of five themes, mapped at
-# four perplexities.
+# **Perplexity** sets roughly how many neighbours each point has. A point weighs the others by a bell
+# curve of their distance, a Gaussian. Each point's curve is widened until it covers about that many:
+# exactly, until $2^H$ equals the perplexity, where $H$ is the entropy of the weights in bits. Here are
+# a dozen words from each of five themes, mapped at four perplexities.
 
 # %%
 lesson = records_of(
@@ -115,9 +117,9 @@ if lesson:
 # %% [markdown]
 # ## The paper's Figure 8
 #
-# The paper maps the most frequent words at each of GloVe's four sizes, and zooms in. We take
-# words of two letters or more, which leaves out numbers and punctuation. The book has the maps
-# for 50 and 100 dimensions. The commands below download GloVe, and add the other two sizes.
+# GloVe comes in four sizes, with vectors of 50, 100, 200 or 300 dimensions. The paper maps the most
+# frequent words at each size, and zooms in. We take words of two letters or more, which leaves out
+# numbers and punctuation. The book has the first two maps, and gives the commands for the others.
 
 
 # %%
@@ -166,7 +168,7 @@ if kept:
 # The paper defines three measures. Cosine similarity compares directions, Euclidean distance
 # also counts length, and Jaccard similarity is the share of two vectors that overlaps:
 #
-# $$\frac{u \cdot v}{\lVert u \rVert \, \lVert v \rVert}, \qquad \lVert u - v \rVert, \qquad
+# $$\frac{u \cdot v}{\lVert u \rVert \, \lVert v \rVert}, \quad \lVert u - v \rVert, \quad
 # \frac{\sum_i \min(u_i, v_i)}{\sum_i \max(u_i, v_i)}$$
 #
 # The last makes sense only without negative entries, and GloVe's entries have both signs. So we
@@ -180,7 +182,7 @@ show_source(jaccard)
 measures = records_of("word_map-measures", rerun, glove_dim=glove_dim, k=k)
 for record in measures:
     nearest = pd.DataFrame(record["nearest"]).T.map(", ".join).rename(columns=str.capitalize)
-    show_table(nearest, f"The nearest among the frequent words, nearest first. {record['note']}")
+    show_table(nearest, f"Each word's nearest frequent words, nearest first. {record['note']}")
 
 # %% tags=["remove-input"]
 if measures:
@@ -189,16 +191,17 @@ if measures:
         for pair, share in measures[-1]["agreement"].items()
     ]
     say(
-        f"The measures do not always agree. Take each frequent word's {k} nearest by two of them, "
-        "and count the words that are in both lists:\n\n" + "\n".join(lines)
+        f"The measures do not always agree. List each frequent word's {k} nearest by two of them. "
+        "On average, this share of the words is in both lists:\n\n" + "\n".join(lines)
     )
 
 # %% [markdown]
 # ## The answer
 #
-# A map of words shows which words are used in similar ways, and it shows that only in part. You can
-# trust which words lie side by side. You cannot trust the size of a group or the width of a gap.
-# k-means relies on both, so the next two chapters run it with t-SNE and without.
+# A map of words shows which words are used in similar ways, but only in part. Words that lie side by
+# side are usually related, though the map also parts many true neighbours. You cannot trust how wide
+# a group or a gap looks. k-means relies on both widths, so the next two chapters run it with t-SNE
+# and without.
 #
 # ## Exercises
 

@@ -70,7 +70,7 @@ from mist.runtime.storage import BUNDLED
 # %% [markdown]
 # ## Read the file
 #
-# The reader finds the encoding, the separator, the header and the column of texts. It says when
+# `read_texts` finds the encoding, the separator, the header and the column of texts. It says when
 # it had to guess, and stops if no column is clearly the text. Look at the first rows before you
 # trust anything below them.
 
@@ -106,8 +106,8 @@ say(
 # ## Group the texts
 #
 # An encoder turns each text into a vector, and the method groups the vectors. A blank text gets
-# cluster −1, and copies of a text share a cluster. [The chapter before](beyond.ipynb) explains the
-# default method, and measures how well it chooses the number of clusters.
+# cluster −1, and copies of a text share a cluster. [An earlier chapter](beyond.ipynb) explains the
+# default method, `auto`, and measures how well it chooses the number of clusters.
 
 # %%
 with notes():
@@ -121,8 +121,10 @@ show_table(cluster_table(estimator.clusters_), "The clusters, largest first.")
 # A keyword is a word that is far more common inside the cluster than outside it, and the name is
 # made from the best of them. The most typical text is the one nearest to the cluster's centre. If
 # the name does not fit that text, the cluster probably mixes topics, and a larger `k` may part them.
+# A tiny cluster may be no topic at all, only texts that fit nowhere else.
+#
 # To put things right by hand, call `estimator.rename({0: "a better name"})` or
-# `estimator.merge([4, 7])` here, and run the cells below again.
+# `estimator.merge([4, 7])` in a new cell here, and run the cells below again.
 
 # %%
 rows = np.flatnonzero(estimator.labels_ >= 0)
@@ -152,8 +154,9 @@ show_figure(
 # ## Find the doubtful rows
 #
 # Each row has a confidence from 0 to 1. It is low when the row's neighbours are in other clusters,
-# or another cluster's centre is about as close. Read the lowest first: mistakes gather there.
-# If you set `by`, a second table counts each cluster's rows by that column.
+# or another cluster's centre is about as close. Read the lowest first: many are right, but
+# [mistakes are likeliest there](details.ipynb). If you set `by`, a second table counts each cluster's
+# rows by that column.
 
 # %%
 doubts = estimator.details_.assign(text=[text[:200] for text in data.texts])[estimator.labels_ >= 0]
@@ -168,8 +171,9 @@ if by:
 # ## Score it, if you have labels
 #
 # ACC is the share of texts that are right when each cluster is matched with one class. NMI
-# measures how much the clusters tell about the classes, and suffers less when their numbers
-# differ. The baseline is k-means on the untrained encoder, with as many clusters.
+# measures how much the clusters tell about the classes, and suffers less when there are more or
+# fewer clusters than classes. The baseline is plain k-means on the untrained encoder's vectors, with
+# the same number of clusters.
 
 # %%
 scores = None
@@ -181,10 +185,9 @@ if data.labels:
 # %% [markdown]
 # ## Keep the result
 #
-# `output` gets your rows and columns, in order, plus `cluster`. `report` gets one HTML file that
-# needs no network, with a map to point at, a search, and coarser and finer levels of clusters.
-# It holds your texts, so share it as you
-# would share them.
+# Set `output` to write your rows and columns, in order, plus the column `cluster`. Set `report` to
+# write one HTML file that needs no network, with a map to point at, a search, and coarser and finer
+# levels of clusters. It holds your texts, so share it as you would share them.
 
 # %%
 with notes():
@@ -204,8 +207,9 @@ with notes():
 # %% tags=["remove-input"]
 sizes = estimator.clusters_["size"]
 answer = (
-    f"The texts fall into **{estimator.n_clusters_} clusters** of {sizes.min():,} to "
-    f"{sizes.max():,} rows, a number that {'the method' if k == 'auto' else 'you'} chose. "
+    f"The texts fall into **{estimator.n_clusters_} clusters**, a number that "
+    f"{'the method' if k == 'auto' else 'you'} chose. They have from {sizes.min():,} to "
+    f"{sizes.max():,} rows. "
 )
 if scores is None:
     answer += (
@@ -233,7 +237,7 @@ say(answer)
 new = ["Our street has had no lights since noon", "Is there life on Mars?"]
 show_table(
     estimator.predict_details(new).assign(message=new).drop(columns="group"),
-    "Every text that is not blank gets a cluster. `novel` is 1 where none seems to fit.",
+    "Every text goes to its nearest cluster. The column “novel” is 1 where none seems to fit.",
     digits=2,
 )
 
