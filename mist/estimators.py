@@ -26,7 +26,7 @@ class EncoderKMeans(TextClusterer):
     Args:
         n_clusters: a number, or "auto" to choose one without labels.
         model: a SentenceTransformer, or its name or folder. None is all-MiniLM-L6-v2.
-        prompt: put before each text, such as e5's "query: ". None is the model's default.
+        prompt: put before each text, such as e5's ``"query: "``. None is the model's default.
         device: "auto", "cpu", "cuda" or "mps".
         random_state: the seed.
         drop_boilerplate: leave out long passages that many texts repeat, such as a mail banner.
@@ -147,7 +147,7 @@ class MIST(_FineTuned):
         n_clusters: a number, or "auto" to choose one without labels.
         profile: "laptop", "paper" or "smoke".
         model: a SentenceTransformer, or its name or folder. None is the profile's.
-        prompt: put before each text, such as e5's "query: ". None is the model's default.
+        prompt: put before each text, such as e5's ``"query: "``. None is the model's default.
         steps: training steps. None is the profile's.
         settings: other changes to the profile, such as `{"eta": 1, "augmenter": "roberta10"}`.
         max_train: train on a random sample of at most so many texts, and assign the rest.

@@ -35,6 +35,9 @@ function markWideParts() {
     watch.observe(box);
     if (table) markRowNames(table);
   }
+  for (const cell of document.querySelectorAll(".mist-table td")) {
+    cell.classList.toggle("mist-long", cell.textContent.length > 40);
+  }
 }
 
 // The first column. A row's first cell is not in it while a cell above spans that row.

@@ -11,11 +11,12 @@ from mist.errors import InputError
 def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser(
         "predict",
-        help="put new texts into the clusters of a saved model",
-        description="Put the texts of a file into the clusters that `mist cluster --save` kept.",
+        help="put new rows into the clusters of a saved model",
+        description="Put the rows of a file into the clusters that `mist cluster --save` or "
+        "`mist table --save` kept.",
         epilog="example: mist predict topics/ new_tickets.csv -o clustered.csv",
     )
-    parser.add_argument("folder", metavar="DIR", help="a folder written by `mist cluster --save`")
+    parser.add_argument("folder", metavar="DIR", help="a folder written by --save")
     file_options.add_file_options(parser)
     parser.add_argument(
         "--model", metavar="NAME", help="the saved model's encoder, if its folder has moved"

@@ -77,7 +77,8 @@ def scatter_groups(axes: Axes, points: Any, groups: Any, size: float) -> None:
     colours = sns.color_palette(PALETTE, len(levels))
     for i, group in enumerate(levels):
         chosen = np.asarray(groups) == group
-        look: Any = {"color": colours[i], "marker": MARKERS[i % len(MARKERS)], "linewidths": 0}
+        look: Any = {"color": colours[i], "marker": MARKERS[i % len(MARKERS)]}
+        look |= {"edgecolors": "#555555", "linewidths": 0.2}  # or the pale colours would be faint
         axes.scatter(x[chosen], y[chosen], s=size, label=str(group), **look)
     axes.set(xticks=[], yticks=[])
 

@@ -195,10 +195,13 @@ class Comparison:
         ]
         dots["method"] = dots.method.str.replace("$", r"\$")
         figure, ax = canvas(height=1.4 + 0.2 * len(dots) / self.scores.seed.nunique())
-        options = {"dodge": True, "jitter": False, "alpha": 0.8, "size": 7, "palette": colours}
-        sns.stripplot(dots, x="score", y="dataset", hue="method", ax=ax, **options)
+        options = {"hue": "method", "jitter": False, "alpha": 0.8, "size": 7, "palette": colours}
+        if dots.dataset.nunique() == 1:
+            sns.stripplot(dots, x="score", y="method", ax=ax, legend=False, **options)
+        else:
+            sns.stripplot(dots, x="score", y="dataset", ax=ax, dodge=True, **options)
+            sns.move_legend(ax, "upper left", bbox_to_anchor=(1, 1), frameon=False, title=None)
         ax.set(xlabel=f"{metric.upper()} (%)")
-        sns.move_legend(ax, "upper left", bbox_to_anchor=(1, 1), frameon=False, title=None)
         return figure
 
     @property

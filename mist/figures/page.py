@@ -24,6 +24,8 @@ from mist.figures import downloads
 from mist.runtime.solutions import in_solution
 
 PLOT_OPTIONS = {"responsive": True, "displayModeBar": False, "typesetMath": False}
+# A score with its spread, an interval, and a heading such as "η = 3" each stay on one line.
+_UNBROKEN = re.compile(r" ± |(?<=\d) to (?=[-+]\d)|(?<=[ηλ]) = ")
 
 
 def _show(kinds: dict[str, Any]) -> None:
@@ -93,8 +95,7 @@ def show_table(table: pd.DataFrame, caption: str, name: str | None = None, digit
         f'<div style="overflow-x:auto">{styled.set_uuid("").to_html(exclude_styles=True)}</div>'
         f"<figcaption>{_text(caption)}{links}</figcaption></figure>"
     )
-    html = html.replace(" ± ", "\u00a0±\u00a0")  # A score stays on one line with its spread.
-    html = re.sub(r"(?<=\d) to (?=[-+]\d)", "\u00a0to\u00a0", html)  # and so does an interval
+    html = _UNBROKEN.sub(lambda found: f"\u00a0{found[0].strip()}\u00a0", html)
     plain = table.to_string(na_rep="–", float_format=f"{{:.{digits}f}}".format)
     _show({"text/html": html, "text/plain": f"{plain}\n{caption}"})
 

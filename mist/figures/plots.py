@@ -53,10 +53,11 @@ def dots(results: Results, metric: str = "acc", by: str = "variant") -> Figure:
             if name in TABLE_1 and dataset in theirs.index:
                 score = theirs[TABLE_1[name]][dataset]
                 ax.plot(score, y, "D", color=PUBLISHED, mfc="none", ms=5, zorder=4)
-        ax.set(title=title_of(dataset), xlabel=f"{metric.upper()} (%)")
-        ax.set(ylim=(len(names) - 0.4, -0.6))
+        ax.set(title=title_of(dataset), ylim=(len(names) - 0.4, -0.6))
         ax.set_yticks(range(len(names)), [METHODS.get(name, name) for name in names])
-        ax.locator_params(axis="x", nbins=4)
+        ax.locator_params(axis="x", nbins=3)
+    for ax in axes[-4:]:  # the lowest of each column
+        ax.set(xlabel=f"{metric.upper()} (%)")
     if any(ax.lines for ax in axes):
         legend(figure, {}, "published")
     return figure

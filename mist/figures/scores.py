@@ -172,8 +172,8 @@ def say_scale(results: Results) -> None:
     changed = " **These runs use your changed settings.**" if results.changed else ""
     say(
         f"{scale[results.profile]}{changed} Each figure below is a mean difference in points of "
-        "ACC, taken seed by seed. The brackets hold its 95% interval, which allows for the luck of "
-        "the seeds."
+        "ACC, taken seed by seed. With several seeds, brackets hold its 95% interval, which allows "
+        "for their luck."
     )
 
 

@@ -5,6 +5,7 @@ heading. The prose that leads up to a figure or a table becomes the speaker's no
 `book/publish.md` lists the tags by which a cell asks for something else.
 """
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ _MARKDOWN = MarkdownIt(options_update={"highlight": lambda code, name, _: _colou
 _MARKDOWN.enable("table")
 _MARKDOWN.use(dollarmath_plugin, renderer=lambda tex, how: _math(tex, how["display_mode"]))
 MOST_CHARACTERS = 700  # of running text on a slide
+MOST_LINES = 20  # of code on a slide
 
 
 @dataclass
@@ -57,8 +59,22 @@ def _colour(code: str, language: str) -> str:
     return highlight(code, get_lexer_by_name(language or "text"), formatter)
 
 
-def _code(cell: Any) -> str:
-    return _render(f"````python\n{cell.source.removeprefix(MARK).strip()}\n````")
+def _code(source: str) -> list[str]:
+    """Code in parts that fit a slide, cut at its blank lines."""
+    first, *paragraphs = source.removeprefix(MARK).strip().split("\n\n")
+    parts = [first]
+    for paragraph in paragraphs:
+        if len(f"{parts[-1]}\n\n{paragraph}".splitlines()) > MOST_LINES:
+            parts.append(paragraph)
+        else:
+            parts[-1] += f"\n\n{paragraph}"
+    return [_render(f"````python\n{part}\n````") for part in parts]
+
+
+def _definitions(source: str) -> str:
+    """What a student had to write, without the lines that check it and show its result."""
+    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    return "\n\n".join(ast.get_source_segment(source, node) or "" for node in functions) or source
 
 
 def _render(markdown: str) -> str:
@@ -142,21 +158,25 @@ class _Deck:
 
     def show(self, cell: Any, with_source: bool) -> None:
         if with_source and self.asking:
-            self.slides[-1].body += _code(cell)
+            self.slides[-1].body += "".join(_code(cell.source))
             self.asked_for_code = True
         elif with_source:
-            self.add(_code(cell))
+            self.add(*_code(cell.source))
         for kind, text in _shown(cell):
+            if "mist-gap" in text and self.in_section:  # A missing run needs no slide of its own.
+                continue
             if kind == "html":
                 self.add(*slide_tables.parts(text))
             else:
                 self.read(text)
 
     def solve(self, cell: Any) -> None:
-        """An answer appears under its question. Code needs a slide of its own."""
+        """An answer appears under its question, or under its code. There a figure needs a slide."""
         answer = "".join(_html(cell))
         if self.asked_for_code:
-            self.add(*filter(None, (_code(cell), answer)))
+            self.add(*_code(_definitions(cell.source)))
+        if self.asked_for_code and "<figure" in answer:
+            self.add(answer)
         else:
             self.slides[-1].body += f'<div class="fragment">{answer}</div>'
         self.asking = False
@@ -175,7 +195,7 @@ def slides_of(notebook: Any) -> list[Slide]:
     deck = _Deck()
     for cell in notebook.cells:
         tags = set(cell.metadata.get("tags", []))
-        if tags & {"no-slide", "remove-cell"}:
+        if tags & {"no-slide", "remove-cell"} or ("hide-cell" in tags and "solution" not in tags):
             continue
         if "solution" in tags:
             deck.solve(cell)

@@ -51,7 +51,7 @@ class DetailsMixin:
         return self
 
     def merge(self, clusters: Iterable[int]) -> Self:
-        """Make one of these clusters, with the first one's number and name. No other is renumbered."""
+        """Join these clusters, under the first one's number and name. No other is renumbered."""
         chosen = list(clusters) if isinstance(clusters, Iterable) else [clusters]
         self._check_clusters(chosen)
         chosen = list(dict.fromkeys(map(int, chosen)))

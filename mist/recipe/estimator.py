@@ -15,7 +15,7 @@ class AutoCluster(TextClusterer):
     Args:
         n_clusters: a number, or "auto" to choose one without labels.
         model: a SentenceTransformer, or its name or folder. None is all-MiniLM-L6-v2.
-        prompt: put before each text, such as e5's "query: ". None is the model's default.
+        prompt: put before each text, such as e5's ``"query: "``. None is the model's default.
         device: where the texts are embedded: "auto", "cpu", "cuda" or "mps".
         random_state: the seed.
         drop_boilerplate: leave out long passages that many texts repeat, such as a mail banner.

@@ -33,6 +33,7 @@ def test_slides_keep_equations_figures_and_solutions_and_put_prose_in_the_notes(
         new_markdown_cell("Look."),
         shows("<figure>one</figure>"),
         shows("<table>folded</table>", "hide-output"),
+        shows("<table>folded with its code</table>", "hide-cell"),
         shows("<p>a spoiler</p>", "no-slide"),
         new_markdown_cell("## The answer\n\nBecause.\n\n## Exercises\n\n**Exercise 1.** How?"),
         shows("<p>So.</p>", "solution"),
@@ -65,15 +66,22 @@ def test_a_decks_title_is_text_and_its_links_lead_to_the_books_anchors(tmp_path)
 
 
 def test_a_stub_stands_under_its_question_and_its_solution_comes_after():
-    question, solution, lesson = bodies(
+    question, solution = bodies(
         new_markdown_cell("**Exercise 1.** Write it.\n\nA hint."),
         shows("", "remove-input", source="check = 'the cases'"),
         shows("", "exercise", source="def less(a, b): ..."),
-        shows("<p>So.</p>", "solution", source="# A solution\ndef less(a, b): return a<b"),
+        shows("<p>So.</p>", "solution", source="# A solution\ndef less(a, b): return a<b\nsay(1)"),
     )
     assert question.text.split() == "Exercise 1. Write it. A hint. def less(a, b): ...".split()  # noqa: SIM905
     assert solution.pre.text.strip() == "def less(a, b): return a<b"
-    assert lesson.text == "So."
+    assert solution.select_one(".fragment").text == "So."
+
+
+def test_long_code_is_cut_at_blank_lines_and_keeps_its_indentation():
+    source = "def f():\n" + "\n\n".join("\n".join([f"    x = {n}"] * 8) for n in range(5))
+    parts = [slide.pre.text.rstrip() for slide in bodies(shows("", "slide", source=source))]
+    assert [len(part.splitlines()) for part in parts] == [18, 17, 8]
+    assert "\n\n".join(parts) == source
 
 
 def test_rows_to_guess_come_one_at_a_time_with_their_answers_held_back():
