@@ -16,7 +16,7 @@ from safetensors.numpy import load_file, save_file
 
 from mist.errors import InputError
 from mist.methods import METHODS, Method
-from mist.runtime.storage import atomic
+from mist.runtime.storage import atomic, check_model_folder
 
 FORMAT = 2  # Format 1 has no names, tree, merges or boilerplate.
 HEADER = "model.json"
@@ -30,17 +30,14 @@ _SAME_ENCODER = "Give the encoder that the model was fitted with."
 
 def check_folder(folder: str | Path) -> None:
     """Refuse a place that cannot be written, or that holds something other than a saved model."""
-    path = Path(folder).expanduser()
-    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(f"Cannot save in {folder}: {nearest} is no folder that can be written to.")
-    if path.exists() and any(not file.name.startswith(".") for file in path.iterdir()):
-        try:
-            _header(path)
-        except InputError:
-            raise InputError(
-                f"{folder} holds other files. Save to a new or empty folder."
-            ) from None
+    check_model_folder(folder, _holds_model)
+
+
+def _holds_model(path: Path) -> bool:
+    try:
+        return bool(_header(path))
+    except InputError:
+        return False
 
 
 def save(estimator: Any, folder: str | Path) -> None:

@@ -14,7 +14,7 @@ import safetensors.numpy
 from mist.categorical.features import Codes, Numbers, Words, code_of
 from mist.categorical.lookup import checked
 from mist.errors import InputError
-from mist.runtime.storage import atomic
+from mist.runtime.storage import atomic, check_model_folder
 
 FORMAT = 1
 FILE = "table.safetensors"
@@ -23,12 +23,7 @@ COLUMNS = {"word": Words, "code": Codes, "number": Numbers}
 
 def check_folder(folder: str | os.PathLike[str]) -> None:
     """Refuse a place that cannot be written, or that holds anything but a table's model."""
-    path = Path(folder).expanduser()
-    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(f"Cannot save in {folder}: {nearest} is no folder that can be written to.")
-    if any(path.glob("[!.]*")) and not (path / FILE).exists():
-        raise InputError(f"{folder} holds other files. Save to a new or empty folder.")
+    check_model_folder(folder, lambda path: (path / FILE).exists())
 
 
 def save(model: Any, folder: str | os.PathLike[str]) -> None:

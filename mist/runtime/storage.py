@@ -6,11 +6,13 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pooch
+
+from mist.errors import InputError
 
 BUNDLED = Path(__file__).parents[1] / "data"
 
@@ -26,6 +28,16 @@ def cache_dir(*parts: str) -> Path:
 def fingerprint(value: object) -> str:
     """Sixteen hexadecimal digits that identify anything JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def check_model_folder(folder: str | os.PathLike[str], holds_model: Callable[[Path], bool]) -> None:
+    """Refuse a place that cannot be written, or that holds something other than such a model."""
+    path = Path(folder).expanduser()
+    nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot save in {folder}: {nearest} is no folder that can be written to.")
+    if any(path.glob("[!.]*")) and not holds_model(path):
+        raise InputError(f"{folder} holds other files. Save to a new or empty folder.")
 
 
 @contextmanager
