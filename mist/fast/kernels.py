@@ -3,6 +3,7 @@
 On a GPU each is torch's own operation.
 """
 
+import os
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,11 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from mist.runtime.machine import hardware
+
+# Each batch has its own number of tokens, and oneDNN keeps a kernel for each shape that it meets.
+# A thousand of those, strewn over the heap, would keep a long run from reusing its memory.
+for _name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_name, "64")
 
 
 @cache
