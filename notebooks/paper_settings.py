@@ -180,8 +180,9 @@ else:
 # ## The exact runs
 #
 # An exact run trains on the authors' augmented texts, with the paper's loss weights times 0.01, as in
-# the log above. It is scored every 100 steps. SCCL gets the same encoder and 1,200 steps, although
-# Table 1 gives SCCL the best of 3,000. [Departures](../book/departures.md) lists what else differs.
+# the log above. It is scored every 100 steps, in 32-bit arithmetic at the first and last, and between
+# them in the precision of training. SCCL gets the same encoder and 1,200 steps, although Table 1 gives
+# SCCL the best of 3,000. [Departures](../book/departures.md) lists what else differs.
 
 # %%
 train = long_runs or profile == "smoke"

@@ -142,8 +142,9 @@ for i, (topic, rows) in enumerate(members.items()):
         marker={"color": PALETTE[i % 10], "symbol": (0, 5, 1, 2)[i // 10 % 4], "size": 8},
     )
 menu = buttons({name: [places] for name, places in maps.items()}, "restyle", active=2)
-figure.update_layout(updatemenus=[menu], legend={"orientation": "h", "y": -0.13})
-figure.update_xaxes(title_standoff=4)
+at_the_foot = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+figure.update_layout(updatemenus=[menu], legend=at_the_foot)
+figure.update_xaxes(side="top", title_standoff=4)
 show_plot(
     figure,
     "Each dot is a text, placed by t-SNE and coloured by its true topic. Near means alike; long "
