@@ -25,7 +25,7 @@ import seaborn as sns
 import mist
 from mist.experiments import data
 from mist.experiments.parameters import check_parameters
-from mist.experiments.texts.details import DRAWS, MOST_ROWS, SETS, can_run, study
+from mist.experiments.texts.details import DRAWS, MOST_ROWS, SETS, study
 from mist.figures.page import say, show_figure, show_gap, show_table
 from mist.figures.theme import COLOURS, canvas
 from mist.metrics import scores
@@ -60,7 +60,7 @@ model = mist.AutoCluster().fit(texts)
 records = {}
 for name in SETS if dataset == "all" else data.expand(dataset):
     job = study(name)
-    stored, fresh = job.get(rerun=rerun) if can_run(name) else (job.load(), None)
+    stored, fresh = job.get(rerun=rerun) if data.can_load(name) else (job.load(), None)
     if stored:
         records[data.title_of(data.name_of(name))] = fresh or stored
     else:
@@ -211,7 +211,10 @@ if records:
     )
 
 # %% [markdown]
-# So give `predict_details` a whole file at a time. The price is that a sudden flood of texts on a known
+# Confidence hardly improves if it also weighs a row's words, or its cluster's size, tightness or
+# distance from the others, even with weights that are fitted to the other sets' labels.
+#
+# Give `predict_details` a whole file at a time. The price is that a sudden flood of texts on a known
 # topic can be marked too. A new topic that lies close to a known one is easily missed.
 #
 # ## Exercises

@@ -96,7 +96,7 @@ lines = [
     f"full size, **supported**: {topics(OF_CONTEXT, SUPPORTED)}. **Not seen**: "
     f"{topics(OF_CONTEXT, NOT_SEEN)}.",
     f"**We add** a recipe for texts that trains nothing and reaches **{share['auto']}**. Its model is "
-    "newer than the paper's, and it was developed on four of the eight test sets.",
+    "newer than the paper's, and it was developed with all eight test sets in view.",
 ]
 say("\n".join(f"- {line}" for line in lines))
 

@@ -123,13 +123,13 @@ if len(benchmarks) == len(BENCHMARKS):
     if {"mist", "kmeans"} <= set(runs.method):
         acc = runs.groupby(["method", "dataset"]).acc.mean()
         ours = acc["mist"] - acc["kmeans"]
-        theirs = published(1)["MIST"] - published(1)["SBERT (k-means)"]
+        theirs = published(1)["MIST"] - published(1)[TABLE_1["kmeans"]]
         tuned = list(TUNED_ON)
         say(
-            f"MIST gains {ours.filter(tuned).mean():.1f} points over Untrained on the five, and "
-            f"{ours.drop(tuned, errors='ignore').mean():.1f} on the others. The groups also differ "
-            f"without our tuning: the published gains are {theirs[tuned].mean():.1f} and "
-            f"{theirs.drop(tuned).mean():.1f}."
+            f"MIST gains {fixed(ours.filter(tuned).mean())} points over Untrained on the five, and "
+            f"{fixed(ours.drop(tuned, errors='ignore').mean())} on the others. The groups also differ "
+            f"without our tuning: the published gains are {fixed(theirs[tuned].mean())} and "
+            f"{fixed(theirs.drop(tuned).mean())}."
         )
 else:
     say("This table needs all eight benchmarks.")
@@ -320,7 +320,7 @@ if profile == "laptop" and not results.changed and len(mist_runs) and benchmarks
 # **Exercise 1.** In the published table, where does MIST do worse than no training at all?
 
 # %% tags=["hide-cell", "solution"]
-gain = (published(1)["MIST"] - published(1)["SBERT (k-means)"]).sort_values().rename(index=title_of)
+gain = (published(1)["MIST"] - published(1)[TABLE_1["kmeans"]]).sort_values().rename(index=title_of)
 show_table(gain.to_frame("published gain in ACC"), "A negative gain is a loss.")
 say(f"MIST does worse on: {', '.join(gain.index[gain < 0]) or 'none of them'}.")
 

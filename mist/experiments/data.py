@@ -7,6 +7,7 @@ so that jobs, sweeps and workers need to know nothing of them.
 import hashlib
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
@@ -15,6 +16,7 @@ import numpy as np
 from mist import datasets
 from mist.datasets import BENCHMARKS, Dataset
 from mist.errors import InputError
+from mist.runtime.downloads import data_dir
 from mist.runtime.storage import fingerprint
 
 # The laptop profile's settings were chosen by trials on these.
@@ -30,6 +32,16 @@ SIZES = {
     "googlenews-ts": (11109, 152, 28, 31),
     "googlenews-t": (11109, 152, 6, 9),
     "googlenews-s": (11109, 152, 22, 27),
+}
+# Seven sets that we cannot download. Their files' hashes find the records without the files.
+MORE = {
+    "curekart": "ef6a47e26a0b4e4d",
+    "hwu64": "3d3f0e9e929337be",
+    "nytimes": "0706dc45f1abdc78",
+    "powerplay11": "e87e2fcfb81b7a80",
+    "pricerunner": "1152ce919c25b747",
+    "snips": "632a9ea40f6db6b0",
+    "sofmattress": "7779e27fd4c79e95",
 }
 _OPTIONS = re.compile(r"::(?=(?:text_column|label_column|noise)=)")  # my.csv::label_column=gold
 
@@ -112,7 +124,7 @@ def title_of(name: str) -> str:
 def data_hash(dataset: str) -> str:
     """What identifies the content."""
     if not is_file(dataset):
-        return datasets.data_hash(dataset)
+        return MORE.get(dataset) or datasets.data_hash(dataset)
     path, options = _split(dataset)
     if not path.is_file():
         raise InputError(f"There is no file {path}. Give its path from {Path.cwd()}.")
@@ -125,8 +137,26 @@ def identity(dataset: str) -> dict[str, str]:
     return {"dataset": name_of(dataset), "data": data_hash(dataset)} | _split(dataset)[1]
 
 
+def can_load(dataset: str) -> bool:
+    """Whether the texts are at hand, or can be downloaded."""
+    return dataset not in MORE or _path_of(dataset).is_file()
+
+
+def _path_of(name: str) -> Path:
+    return ((data_dir() or Path()) / "more" / f"{name}.csv").absolute()
+
+
 def load(dataset: str) -> Dataset:
     """The texts and their labels."""
+    if dataset in MORE:
+        path = _path_of(dataset)
+        if not can_load(dataset):
+            raise InputError(
+                f"{dataset} has no download. Put it in MIST_DATA, as more/{path.name}."
+            )
+        if data_hash(str(path)) != MORE[dataset]:
+            raise InputError(f"{path} is not the book's copy. Give its path as the dataset.")
+        return replace(load(str(path)), name=dataset)
     if not is_file(dataset):
         return datasets.load_dataset(dataset)
     from mist.files import read_labelled

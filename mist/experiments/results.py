@@ -16,7 +16,7 @@ from mist.experiments.records import Record
 from mist.experiments.texts.plans import plans, reads
 from mist.methods import METHODS, Method
 from mist.runtime.progress import progress
-from mist.settings import PAPER_MODEL, SMALL_MODEL, Settings, settings_for
+from mist.settings import AUTO_REVISION, PAPER_MODEL, SMALL_MODEL, Settings, settings_for
 
 # Programs read these by their place, so a new column goes at the end.
 COLUMNS = (  # noqa: SIM905
@@ -40,7 +40,10 @@ def rows_of(record: Record) -> Iterator[dict[str, Any]]:
     if "curve" not in record:  # a recipe, which has no trainer
         shared |= {name: inputs.get(name) for name in ("method", "max_tokens", "revision")}
         shared |= {"profile": "laptop", "backbone": inputs["model"], "steps": 0}
-        shared["changes"] = "" if inputs["model"] == SMALL_MODEL else f"model={inputs['model']}"
+        changes = [f"model={inputs['model']}"] * (inputs["model"] != SMALL_MODEL)
+        if inputs["method"].startswith("auto") and inputs["revision"] != AUTO_REVISION:
+            changes.append(f"revision={inputs['revision']}")  # so that no mean mixes two recipes
+        shared["changes"] = " ".join(changes)
         yield shared | record["scores"]
         return
     s = _DEFAULTS | record["settings"]

@@ -5,30 +5,24 @@ from collections.abc import Sequence
 import pandas as pd
 
 from mist.datasets import BENCHMARKS
-from mist.experiments.data import title_of
+from mist.experiments.data import MORE, title_of
 from mist.experiments.published import best_published, published
 from mist.experiments.results import Results
-from mist.experiments.texts.recipes import DEVELOPED_ON, HELD_OUT
 from mist.figures.scores import means_by_seed, with_spread
 
-GROUPS = {
-    "Mean, developed on": list(DEVELOPED_ON),
-    "Mean, held out": list(HELD_OUT),
-    "Mean of all eight": list(BENCHMARKS),
-}
+GROUPS = {"Mean of the eight": list(BENCHMARKS), "Mean of the seven": list(MORE)}
 
 
 def _rows(results: Results, sets: Sequence[str] | None = None) -> dict[str, list[str]]:
     """Each row's title, and the datasets that it averages."""
-    if sets:
-        shown = [name for name in sets if name in results.datasets]
-        return {title_of(name): [name] for name in shown} | ({"Mean": shown} if shown[1:] else {})
-    if len(results.datasets) == 1:
-        return {title_of(name): [name] for name in results.datasets}
+    shown = [name for name in results.datasets if not sets or name in sets]
     rows: dict[str, list[str]] = {}
     for title, group in GROUPS.items():
-        rows |= {title_of(name): [name] for name in group if len(group) < 8} | {title: group}
-    return rows | {"intents": ["intents"]}
+        present = [name for name in group if name in shown]
+        rows |= {title_of(name): [name] for name in present}
+        if len(present) > 1:
+            rows[title if present == group else f"Mean of these {len(present)}"] = present
+    return rows | {title_of(name): [name] for name in shown}
 
 
 def table(

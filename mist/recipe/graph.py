@@ -3,7 +3,7 @@
 Vectors have length one, so a dot product is a cosine. No n × n matrix is ever formed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,7 @@ ROUNDS = 3  # of smoothing
 MOST_NODES = 25_000  # The graph is of a sample past this size, so its cost stops growing.
 BLOCK = 512  # rows of similarities held at a time
 WARD_ROWS = 3000  # Ward's method is quadratic, so it gets a sample.
+RUNS, LINKAGE_ROWS = 6, 4000  # the samples that linkage clusters, and their usual size
 UNEVEN = 0.86  # Linkage takes over where a method that favours even sizes falls below this.
 SEPARATE = 0.85  # the modularity above which clusters hardly touch
 MOST_CHOSEN = 500  # clusters, when their number is not given
@@ -67,13 +68,15 @@ def evenness(clusters: np.ndarray) -> float:
     return float(np.exp(-shares @ np.log(shares)) / len(shares))
 
 
-def average_linkage(vectors: np.ndarray) -> np.ndarray:
+def average_linkage(vectors: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
     """The merges of average linkage by cosine, best first, each as a row from either side.
 
     The mean cosine between two clusters is the dot product of their mean vectors, so a cluster
-    needs only that mean. Any two that are each other's nearest can merge at once.
+    needs only that mean. Any two that are each other's nearest can merge at once. `counts` says how
+    many texts each vector stands for.
     """
-    means, sizes, members = vectors.copy(), np.ones(len(vectors)), np.arange(len(vectors))
+    means, members = vectors.copy(), np.arange(len(vectors))
+    sizes = np.ones(len(vectors)) if counts is None else counts.astype(float)
     partner, cosine = np.full(len(vectors), -1), np.zeros(len(vectors))
     merges = [np.empty((0, 3))]
     while len(means) > 1:
@@ -108,6 +111,25 @@ def centres_of(vectors: np.ndarray, clusters: np.ndarray, n_clusters: int) -> np
     n = len(clusters)
     members = sparse.csr_array((np.ones(n, np.float32), (clusters, np.arange(n))), (n_clusters, n))
     return (members @ vectors) / np.maximum(members.sum(1), 1)[:, None]
+
+
+def consensus_linkage(views: Sequence[np.ndarray], n_clusters: int, seed: int) -> np.ndarray:
+    """What average linkage finds in most of several samples, drawn from the views in turn.
+
+    One run spends clusters on stray texts, and an early chance merge is never undone. So each text
+    becomes the mean of its clusters' centres over the runs, and linkage clusters those.
+    """
+    n = len(views[0])
+    size = max(min(int(0.8 * n), max(LINKAGE_ROWS, 10 * n_clusters)), n_clusters)
+    found = np.empty((RUNS, n), np.int64)
+    for run, clusters in enumerate(found):
+        vectors, rows = views[run % len(views)], sample_rows(n, size, seed * RUNS + run)
+        of_sample = cut(average_linkage(vectors[rows]), n_clusters)
+        clusters[:] = of_sample[nearest(vectors, vectors[rows], 1)[:, 0]]
+        clusters[rows] = of_sample
+    _, first, kinds, counts = np.unique(found, True, True, True, axis=1)
+    centres = sum(centres_of(views[0], clusters, n_clusters)[clusters[first]] for clusters in found)
+    return cut(average_linkage(normalize(centres), counts), n_clusters)[kinds.ravel()]
 
 
 def ward_kmeans(vectors: np.ndarray, n_clusters: int, seed: int, restarts: int = 5) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The `auto` recipe: smooth each text towards its neighbours, then cluster as the sizes ask.
+"""The `auto` recipe: smooth each text towards its neighbours, cluster as the sizes ask, and polish.
 
 It is given texts, their sentence vectors and the number of clusters. Nothing is trained.
 """
@@ -13,12 +13,14 @@ from sklearn.preprocessing import normalize
 from mist.assign import sample_rows
 from mist.recipe import graph
 from mist.recipe.lexicon import Lexicon
+from mist.recipe.polish import polish, shared_words
 
 DIMENSIONS = 256
 # Word counts need many texts a cluster. Their weight grows with that number, up to a limit.
 WORD_WEIGHT, FULL_AT = 1.6, 1000
 FEW = 10  # Up to so many clusters, modularity is a fair judge. Beyond, it always favours merging.
-PARTS = ("words", "smoothing", "linkage", "kmeans")  # which a study can leave out
+# What a study can leave out.
+PARTS = ("words", "smoothing", "linkage", "kmeans", "consensus", "polish")
 
 
 @dataclass
@@ -79,7 +81,7 @@ def fit(
     features = recipe.features(some, vectors[rows])
     recipe.axes = graph.principal_axes(features, DIMENSIONS)
     recipe.points = normalize(features @ recipe.axes)
-    found, recipe.choice = partition(recipe.points, k, seed, without)
+    found, recipe.choice = partition(recipe.points, k, seed, without, some)
     recipe.clusters = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
 
     clusters = np.empty(len(texts), np.int64)
@@ -91,20 +93,32 @@ def fit(
 
 
 def partition(
-    points: np.ndarray, k: int, seed: int, without: Collection[str] = ()
+    points: np.ndarray,
+    k: int,
+    seed: int,
+    without: Collection[str] = (),
+    texts: Sequence[str] | None = None,
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    """Cluster by k-means or by average linkage, and say which it was and why."""
-    edges = graph.neighbour_graph(points, graph.neighbours_for(len(points) / k))
+    """Cluster by k-means or by average linkage, polish, and say which it was and why."""
+    neighbours = graph.neighbours_for(len(points) / k)
+    edges = graph.neighbour_graph(points, neighbours)
     rounds = 0 if "smoothing" in without else graph.ROUNDS
-    # With edges both ways a cluster's rim is drawn in, which suits k-means. With edges one way a
-    # small cluster is not drawn into a large one, which suits linkage.
-    even = graph.ward_kmeans(graph.smooth(points, edges + edges.T, rounds), k, seed)
-    choice: dict[str, Any] = {"final": "kmeans", "evenness": round(graph.evenness(even), 4)}
-    uneven = choice["evenness"] < graph.UNEVEN or len(np.unique(even)) < k or "kmeans" in without
-    if "linkage" in without or not (uneven or k <= FEW):
-        return even, choice
-    linked = graph.cut(graph.average_linkage(graph.smooth(points, edges, rounds)), k)
-    choice["modularity_gain"] = graph.modularity(edges, linked) - graph.modularity(edges, even)
-    if uneven or choice["modularity_gain"] > 0:
-        return linked, choice | {"final": "linkage"}
-    return even, choice
+    # With edges both ways a cluster's rim is drawn in, which suits k-means.
+    both_ways = graph.smooth(points, edges + edges.T, rounds)
+    found = graph.ward_kmeans(both_ways, k, seed)
+    choice: dict[str, Any] = {"final": "kmeans", "evenness": round(graph.evenness(found), 4)}
+    uneven = choice["evenness"] < graph.UNEVEN or len(np.unique(found)) < k or "kmeans" in without
+    if "linkage" not in without and (uneven or k <= FEW):
+        # With edges one way a small cluster is not drawn into a large one.
+        one_way = graph.smooth(points, edges, rounds)
+        if "consensus" in without:
+            linked = graph.cut(graph.average_linkage(one_way), k)
+        else:
+            linked = graph.consensus_linkage([both_ways, one_way], k, seed)
+        choice["modularity_gain"] = graph.modularity(edges, linked) - graph.modularity(edges, found)
+        if uneven or choice["modularity_gain"] > 0:
+            found, choice["final"] = linked, "linkage"
+    if neighbours and "polish" not in without:
+        words = shared_words([""] * len(points) if texts is None or "words" in without else texts)
+        found = polish(points, edges, words, found, seed)
+    return found, choice

@@ -24,6 +24,8 @@ def test_the_readmes_figures_are_the_records(committed):
     for variant in ("k-means", "BERTopic", "auto"):
         acc, nmi = (mean_of(results, variant, metric) for metric in ("acc", "nmi"))
         assert f"| {acc:.1f} | {nmi:.1f} |" in README
+    ours = results.table[results.table.variant == "auto"].groupby("dataset").acc.mean()
+    assert list(ours.index[ours.sub(published(1).MIST).reindex(ours.index) < 0]) == ["agnews"]
     assert f"| {published(1).MIST.mean():.1f} | {published(1, 'nmi').MIST.mean():.1f} |" in README
     main = collect("main", train=False).table
     for method in ("sccl-multi", "mist"):

@@ -10,8 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import confusion_matrix, normalized_mutual_info_score
 
 from mist.cli import main
-from mist.datasets import load_dataset
-from mist.experiments import records
+from mist.experiments import data, records
 from mist.experiments.catalogue import PLANS, jobs_for
 from mist.experiments.published import TWEET_LOG
 from mist.experiments.results import stored
@@ -24,8 +23,9 @@ pytestmark = pytest.mark.usefixtures("committed")
 
 @pytest.mark.parametrize("kind", ["runs", "tuning", "recipes"])
 def test_every_score_follows_from_its_assignments_and_the_labels(data_dir, kind):
-    labels_of = cache(lambda name: np.unique(load_dataset(name).labels, return_inverse=True)[1])
+    labels_of = cache(lambda name: np.unique(data.load(name).labels, return_inverse=True)[1])
     found = [r for r in stored(kind) if not r["inputs"]["dataset"].startswith("file-")]
+    found = [r for r in found if data.can_load(r["inputs"]["dataset"])]
     assert found
     for record in found:
         ways = record["assignments"]

@@ -1,6 +1,5 @@
 """How good the levels, the confidence and the mark of a new topic are, on labelled sets."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from sklearn.metrics.cluster import contingency_matrix
 from mist.assign import sample_rows
 from mist.datasets import BENCHMARKS
 from mist.encoder import MOST_TOKENS
-from mist.errors import InputError
 from mist.experiments import data, records
 from mist.experiments.jobs import Study
 from mist.experiments.texts import peers, recipes
@@ -18,54 +16,29 @@ from mist.inputs.texts import distinct_texts
 from mist.metrics import scores
 from mist.recipe.fitness import Fitness, nearest_points
 from mist.recipe.tree import Tree
-from mist.runtime.downloads import data_dir
-from mist.settings import SMALL_MODEL
+from mist.settings import AUTO_REVISION, SMALL_MODEL
 
 REVISION = 1  # Raise it when the tree, the confidence or the mark of a new topic changes.
-# Seven sets that we cannot download. Their files' hashes find the records without the files.
-MORE = {
-    "curekart": "ef6a47e26a0b4e4d",
-    "hwu64": "3d3f0e9e929337be",
-    "nytimes": "0706dc45f1abdc78",
-    "powerplay11": "e87e2fcfb81b7a80",
-    "pricerunner": "1152ce919c25b747",
-    "snips": "632a9ea40f6db6b0",
-    "sofmattress": "7779e27fd4c79e95",
-}
-SETS = (*BENCHMARKS, *MORE)
+SETS = (*BENCHMARKS, *data.MORE)
 DRAWS, MOST_ROWS = 5, 6000  # of the test of new topics
 
 
 def study(dataset: str) -> Study:
-    """The job for a dataset, a labelled file, or one of `MORE`."""
-    named = {"dataset": data.name_of(dataset), "data": MORE.get(dataset) or data.data_hash(dataset)}
-    named["revision"] = f"{REVISION}.{recipes.REVISION}.{recipes.K_REVISION}"
+    """The job for a dataset or a labelled file."""
+    named = {"dataset": data.name_of(dataset), "data": data.data_hash(dataset)}
+    named["revision"] = f"{REVISION}.{AUTO_REVISION}.{recipes.K_REVISION}"
     return Study("details", named["dataset"], f"{__name__}:measure", named=named, source=dataset)
-
-
-def can_run(dataset: str) -> bool:
-    """Whether the texts are at hand, or can be downloaded."""
-    return dataset not in MORE or _path_of(dataset).is_file()
-
-
-def _path_of(name: str) -> Path:
-    return (data_dir() or Path()) / "more" / f"{name}.csv"
 
 
 def measure(source: str) -> dict[str, Any]:
     """The three tests, on the clusters of `auto` with seed 0."""
-    dataset = source
-    if source in MORE:
-        dataset = str(_path_of(source).absolute())
-        if data.data_hash(dataset) != MORE[source]:
-            raise InputError(f"{dataset} is not the book's copy. Give its path as the dataset.")
-    rows, all_vectors = peers.embedded(dataset, SMALL_MODEL, MOST_TOKENS, "auto", smoke=False)
+    rows, all_vectors = peers.embedded(source, SMALL_MODEL, MOST_TOKENS, "auto", smoke=False)
     texts, index = distinct_texts(rows.texts)
     first = np.unique(index, return_index=True)[1]
     vectors, labels = all_vectors[first], np.unique(rows.labels, return_inverse=True)[1]
 
     def clusters(k: int | None) -> np.ndarray:
-        if record := recipes.RecipeRun(dataset, k_given=bool(k)).load():
+        if record := recipes.RecipeRun(source, k_given=bool(k)).load():
             return records.unpack(record["assignments"])
         return peers.auto(peers.Task(rows.texts, all_vectors, k, 0, [], None))[0]
 

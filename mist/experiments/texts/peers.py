@@ -96,12 +96,42 @@ def bertopic(task: Task) -> Found:
     return np.array(topics), {"outliers": round(100 * outliers, 2)}
 
 
+def tritopic(task: Task) -> Found:
+    """TriTopic's defaults, asked for k topics."""
+    from tritopic import TriTopic
+
+    model = TriTopic(n_topics=task.k, verbose=False, random_state=task.seed)
+    return _without_outliers(model.fit(task.texts, task.vectors).labels_, task.vectors)
+
+
+def turftopic(task: Task) -> Found:
+    """The defaults of Turftopic's clustering model, told to reduce its topics to k."""
+    from turftopic import ClusteringTopicModel
+
+    model = ClusteringTopicModel(n_reduce_to=task.k, random_state=task.seed)
+    model.fit_predict(task.texts, embeddings=task.vectors)
+    return _without_outliers(model.labels_, task.vectors)
+
+
+def _without_outliers(topics: np.ndarray, vectors: np.ndarray) -> Found:
+    """Texts of topic -1 go to the nearest topic's centre, as BERTopic's do."""
+    lost = np.asarray(topics) < 0
+    clusters = np.zeros(len(lost), np.int64)
+    if not lost.all():
+        names, clusters[~lost] = np.unique(np.asarray(topics)[~lost], return_inverse=True)
+        centres = normalize(graph.centres_of(vectors[~lost], clusters[~lost], len(names)))
+        clusters[lost] = (vectors[lost] @ centres.T).argmax(1)
+    return clusters, {"outliers": round(100 * float(lost.mean()), 2)}
+
+
 WAYS = {
     "auto": auto,
     "embedding-kmeans": plain_kmeans,
     "linkage": linkage,
     "umap-kmeans": plain_kmeans,
     "bertopic": bertopic,
+    "tritopic": tritopic,
+    "turftopic": turftopic,
 }
 
 
@@ -137,28 +167,38 @@ def execute(
     method: str,
     k_given: bool,
     without: str | None,
-    umap: bool,
+    share: float,
+    library: str | None,
     smoke: bool,
     device: str,
 ) -> tuple[dict[str, Any], float]:
-    """A run's results, and its seconds after the texts are embedded."""
+    """A run's results on a `share` of the rows, and its seconds after the texts are embedded."""
     seed, model = inputs["seed"], inputs["model"]
+    umap = library == "bertopic"
     with warnings.catch_warnings():
-        if umap:
+        if library:
             warnings.simplefilter("ignore")  # UMAP remarks on every seed that it is given.
+        if umap:
             warm_up()
-        rows, vectors = embedded(dataset, model, inputs["max_tokens"], device, smoke)
-        reduced = None
+        elif library and not find_spec(library):
+            raise InputError(f"This method is optional. Run: pip install {library}")
+        whole, vectors = embedded(dataset, model, inputs["max_tokens"], device, smoke)
+        kept = sample_rows(len(vectors), round(share * len(vectors)), seed)
+        rows = Dataset(whole.name, [whole.texts[row] for row in kept], whole.labels[kept])
+        vectors, reduced = vectors[kept], None
         if umap:
             key = inputs["data"], model, seed
             reduced = _reduced[key] = _reduced.get(key) or Reduced(vectors, seed)
         k = rows.n_clusters if k_given else None
-        parts = [without] if without else []
+        parts = without.split("-") if without else []
         start = time.perf_counter()
         clusters, more = WAYS[method](Task(rows.texts, vectors, k, seed, parts, reduced))
         seconds = time.perf_counter() - start + (reduced.seconds if reduced else 0)
-    if umap:
-        more["peers"] = {name: metadata.version(name) for name in ("bertopic", "umap-learn")}
+    if library:
+        libraries = (library, "umap-learn") if umap else (library,)
+        more["peers"] = {name: metadata.version(name) for name in libraries}
+    assignments = np.full(len(whole.texts), -1)
+    assignments[kept] = clusters
     results = {
         "device": choose_device(device).type,
         "precision": "fp32",
@@ -166,6 +206,6 @@ def execute(
         "n_classes": rows.n_clusters,
         "scores": scores(rows.labels, clusters),
         **more,
-        "assignments": records.pack(clusters),
+        "assignments": records.pack(assignments),
     }
     return results, seconds

@@ -6,8 +6,7 @@ Only ratios carry over to another machine. Run these on an otherwise idle one.
 from typing import Any
 
 from mist.experiments.jobs import Study
-from mist.experiments.texts.recipes import REVISION
-from mist.settings import settings_for
+from mist.settings import AUTO_REVISION, settings_for
 
 
 def benchmark_jobs() -> dict[str, Study]:
@@ -22,8 +21,8 @@ def benchmark_jobs() -> dict[str, Study]:
         "run": (f"{speed}:whole_run", {}, work),
         "precision": (f"{speed}:precisions", {"seeds": 5}, laptop),
         "all-layers": (f"{speed}:step", {"profile": "paper", "repeats": 2}, paper),
-        "peers": (f"{scale}:side_by_side", {}, REVISION),
-        "scale-auto": (f"{scale}:growth", {"method": "auto"}, REVISION),
+        "peers": (f"{scale}:side_by_side", {}, AUTO_REVISION),
+        "scale-auto": (f"{scale}:growth", {"method": "auto"}, AUTO_REVISION),
         "scale-mist": (f"{scale}:growth", {"method": "mist"}, work),
     }
     return {name: Study("benchmarks", name, *rest) for name, rest in functions.items()}

@@ -1,0 +1,51 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mist.errors import InputError
+from mist.experiments import data, records
+from mist.experiments.results import COLUMNS, rows_of
+from mist.experiments.summary import summarise
+from mist.experiments.texts import peers, recipes
+from mist.experiments.texts.recipes import RecipeRun
+from mist.metrics import scores
+
+
+def test_each_seed_samples_its_own_rows_and_scores_only_those():
+    labels, left_out = data.load("intents").labels, []
+    for seed in (0, 1):
+        record = RecipeRun("intents", seed, sampled=True, smoke=True).execute("cpu")
+        clusters = records.unpack(record["assignments"])
+        kept = clusters >= 0
+        assert (len(kept), kept.sum()) == (200, 180)
+        of_smoke = labels[peers.sample_rows(len(labels), 200, 0)]
+        assert record["scores"] == scores(of_smoke[kept], clusters[kept])
+        left_out.append(set(np.flatnonzero(~kept)))
+    assert left_out[0] != left_out[1]
+
+
+def test_a_stored_record_of_an_earlier_recipe_is_listed_apart(committed):
+    record = RecipeRun("tweet").load()
+    earlier = record | {"inputs": record["inputs"] | {"revision": 1}}
+    peer = RecipeRun("tweet", method="bertopic").load()
+    rows = [row for one in (record, earlier, peer) for row in rows_of(one)]
+    summary = summarise(pd.DataFrame(rows, columns=COLUMNS, dtype=object))
+    found = list(zip(summary.method, summary.changes, strict=True))
+    assert found == [("auto", ""), ("auto", "revision=1"), ("bertopic", "")]
+
+
+def test_a_peers_outliers_go_to_the_nearest_topic():
+    vectors = np.array([[1, 0], [0, 1], [0.1, 0.9], [0.8, 0.2]], np.float32)
+    clusters, more = peers._without_outliers(np.array([7, 3, -1, -1]), vectors)
+    assert (clusters.tolist(), more) == ([1, 0, 0, 1], {"outliers": 50})
+    assert peers._without_outliers(np.full(4, -1), vectors)[0].tolist() == [0] * 4
+
+
+def test_the_seven_sets_are_read_from_records_where_their_files_are_lacking(committed, monkeypatch):
+    monkeypatch.delenv("MIST_DATA", raising=False)
+    monkeypatch.delenv("MIST_BOOK")  # which would keep any run from starting
+    results = recipes.collect("snips", seeds=1, rerun=True)
+    assert not results.missing
+    assert results.fresh.empty
+    with pytest.raises(InputError, match=r"no download.*more/snips.csv"):
+        data.load("snips")
