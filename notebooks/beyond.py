@@ -331,9 +331,9 @@ if len(ratio):
 # most, and each other text joins the cluster that most of its nearest neighbours are in. So the cost
 # grows in step with the number of texts, but rare topics can be missed. Linkage works on samples of
 # about 4,000 texts, so a topic needs roughly one text in 1,000. `mist.MIST` likewise trains on 5,000
-# texts at most. To time both, we ask for 100 clusters
-# of short texts that were made by shuffling the words of three benchmarks. The timings of `auto` include
-# the work for [names, levels and confidence](details.ipynb), and those of `mist` do not.
+# texts at most. To time both, we ask for 100 clusters of short texts that were made by shuffling the
+# words of three benchmarks. The timings of `auto` include the work for
+# [names, levels and confidence](details.ipynb), and those of `mist` do not.
 
 # %%
 for method in ("auto", "mist"):
