@@ -252,12 +252,19 @@ if banded:
 # ## How long does an exact run take?
 #
 # With every layer training, no work can be kept from one step to the next. Our step is faster
-# than the usual one mainly because it skips the padding that makes texts equally long.
+# than the usual one mainly because it skips the padding that makes texts equally long. It also
+# multiplies query, key and value as one matrix, draws cheaper dropout masks, and keeps its memory for
+# the next step.
 
 # %% tags=["hide-input"]
 if timing := costs.show_step_benchmark("all-layers"):
     minutes = timing["steps"] * timing["step_seconds"]["tuned"] / 60
-    say(f"At that pace, the {timing['steps']:,} steps of a run on Tweet take {duration(minutes)}.")
+    ratio = timing["step_seconds"]["padded to 32"] / timing["step_seconds"]["tuned"]
+    say(
+        f"At that pace, the {timing['steps']:,} steps of a run on Tweet take {duration(minutes)}. "
+        f"We aimed for 3.5 times the padded step's speed, and {'reach' if ratio >= 3.5 else 'miss'} "
+        f"it on this machine, with {ratio:.1f}."
+    )
 
 # %% [markdown]
 # ### On a GPU
