@@ -7,9 +7,7 @@ library counts by its name and version. Files that the code opens do not count.
 import copyreg
 import dis
 import hashlib
-import site
 import sys
-import sysconfig
 import uuid
 import warnings
 from collections.abc import Iterator
@@ -25,7 +23,7 @@ import numpy as np
 from mist.runtime.storage import fingerprint
 
 _MIST = Path(__file__).parents[1]
-_LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_LIBRARIES = {"site-packages", "dist-packages"}  # of any environment: a cluster layers several
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, type(...))
 
 
@@ -114,7 +112,7 @@ def _state(value: object) -> Any:
     try:
         reduce = copyreg.dispatch_table.get(type(value))
         state = reduce(value) if reduce else value.__reduce_ex__(4)
-    except TypeError:
+    except Exception:  # Each library refuses with an error of its own.
         message = (
             f"A {type(value).__name__} cannot be compared with an earlier one, so it runs anew."
         )
@@ -137,6 +135,6 @@ def _version(module: str) -> str | None:
     if top in sys.stdlib_module_names:
         return module
     file = getattr(sys.modules.get(top), "__file__", None) or ""
-    if top == "__main__" or not file.startswith(_LIBRARIES):
+    if top == "__main__" or _LIBRARIES.isdisjoint(Path(file).parts):
         return None
     return f"{module} {getattr(sys.modules[top], '__version__', '')}"

@@ -167,3 +167,22 @@ def test_the_identity_outlives_the_process_and_ignores_comments():
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert done.stdout.decode().strip() == identity_of(CODE), done.stderr
+
+
+def test_a_library_of_another_environment_counts_by_its_version(tmp_path, monkeypatch):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    (folder / "layered.py").write_text("import threading\nLOCK = threading.Lock()")
+    monkeypatch.syspath_prepend(folder)
+    code = "import layered\ndef method(): return layered.LOCK"
+    assert identity_of(code) == identity_of(code)
+
+
+@pytest.mark.parametrize("error", [TypeError, RuntimeError, NotImplementedError])
+def test_a_method_that_holds_what_cannot_be_copied_runs_anew(error):
+    class Handle:
+        def __reduce__(self):
+            raise error
+
+    with pytest.warns(UserWarning, match="A Handle cannot be compared"):
+        assert identify(Handle()) != identify(Handle())
