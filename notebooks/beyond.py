@@ -284,6 +284,14 @@ if np.isfinite(on_ours + on_theirs):
 variants = ["k-means", "auto", "k-means, mpnet", "auto, mpnet"]
 show_table(table(results, variants, sets=SMALLER), "ACC in percent.", "beyond-mpnet")
 
+# %% tags=["remove-input"]
+small, large = (mean_of(results, name, sets=SMALLER) for name in ("auto", "auto, mpnet"))
+if np.isfinite(small + large):
+    say(
+        f"Over these {len(SMALLER)} sets the recipe has {large:.1f} with the larger encoder, and "
+        f"{small:.1f} with ours. Its settings were chosen with ours."
+    )
+
 # %% [markdown]
 # ## When k is not known
 #
@@ -301,7 +309,8 @@ by_k = pd.DataFrame(
 )
 for run in one_seed.itertuples():
     row = title_of(run.dataset)
-    by_k.loc[row, ("k", "true")] = run.record["n_classes"]
+    if run.variant == "auto":  # A sample of the rows can lack a class.
+        by_k.loc[row, ("k", "true")] = run.record["n_classes"]
     for method in ("auto", "BERTopic"):
         if run.variant == method:
             by_k.loc[row, (f"NMI, {method}", "k given")] = run.nmi

@@ -56,6 +56,10 @@ def test_table_1_takes_a_file_with_its_columns_and_changed_settings(posts, tmp_p
     assert not re.search(r" – |published\n", shown.split("published gain")[0])
 
 
+def test_the_true_k_is_that_of_all_rows_and_not_of_a_sample(committed, tmp_path):
+    assert re.search(r"Tweet +89 +\d+ +\d+ ", run("beyond", tmp_path, dataset="tweet"))
+
+
 def test_our_recipe_takes_a_labelled_file(posts, tmp_path):
     posts.write_text(posts.read_text().replace("gold", "topic"))
     shown = run("beyond", tmp_path, dataset=str(posts), profile="smoke", seeds=1)
