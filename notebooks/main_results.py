@@ -62,6 +62,9 @@ dataset = with_columns(dataset, text_column, label_column)
 # - **SCCL-Multi** is the same training, followed by k-means.
 # - **MIST** trains with [its own objectives](objectives.ipynb), followed by k-means.
 #
+# Our learning rates for SCCL suit SCCL-Multi. The verdicts also try
+# [rates that suit plain SCCL](verdicts.ipynb#is-sccl-a-fair-rival).
+#
 # *Untrained* is MIST at step 0, so its texts are cut at 32 tokens and its vectors differ in length.
 # On most datasets k-means [does better](beyond.ipynb) with whole texts and vectors of length one.
 # The end of this page compares MIST with that baseline too.

@@ -183,8 +183,10 @@ say(
 )
 
 # %% [markdown]
-# SCCL's learning rates were chosen in the same way, from fewer trials. The folded tables list all the
-# trials, except four of MIST's that have no record.
+# SCCL had as many trials as MIST, on the same five datasets. From them we chose two settings: one by
+# the score of k-means, for Table 1, and one by the score of
+# [SCCL's own assignment](verdicts.ipynb#is-sccl-a-fair-rival). The folded tables list all the trials,
+# except four of MIST's that have no record.
 
 # %% tags=["hide-cell"]
 usual = {"layers": 1, "holdout": 0, "dropout": False, "restarts": 5, "seed": 0}

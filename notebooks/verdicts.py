@@ -203,24 +203,31 @@ for key, claim in first.iterrows():
 # leave clusters empty. SCCL-Multi runs k-means on the same vectors. That fills the clusters, but cannot
 # help where training has harmed the vectors, which the last column shows.
 
+
 # %%
-runs = collect("main", profile=profile, seeds=5, train=False).table
-empty = runs[runs.method == "sccl"].groupby("dataset").empty_clusters.max().reindex(ALL)
-
-
 def lead_over(rival, datasets, name="MIST", source=evidence):
     """The lead in ACC, on each seed's mean over these datasets."""
     return Lead(name, rival, "mean", tuple(datasets))(source)[0]
 
 
-rivals = {
-    "MIST's lead over SCCL": [lead_over("SCCL", [d]) for d in ALL],
-    "SCCL's empty clusters, at most": empty.astype(float),
-    "MIST's lead over SCCL-Multi": [lead_over("SCCL-Multi", [d]) for d in ALL],
-    "SCCL-Multi's lead over no training": [lead_over("Untrained", [d], "SCCL-Multi") for d in ALL],
-}
-table = pd.DataFrame(rivals).rename(index=title_of).rename_axis(None)
-show_table(table, "Leads in points of ACC, each with its own 95% interval.", "sccl-failures", 0)
+def most_empty(plan):
+    runs = collect(plan, profile=profile, seeds=5, train=False).table
+    return runs[runs.method == "sccl"].groupby("dataset").empty_clusters.max().reindex(ALL)
+
+
+def failures(sccl, multi, empty):
+    columns = {
+        "MIST's lead over SCCL": [lead_over(sccl, [d]) for d in ALL],
+        "SCCL's empty clusters, at most": empty.astype(float),
+        "MIST's lead over SCCL-Multi": [lead_over(multi, [d]) for d in ALL],
+        "SCCL-Multi's lead over no training": [lead_over("Untrained", [d], multi) for d in ALL],
+    }
+    return pd.DataFrame(columns).rename(index=title_of).rename_axis(None)
+
+
+empty = most_empty("main")
+caption = "Leads in points of ACC, each with its own 95% interval."
+show_table(failures("SCCL", "SCCL-Multi", empty), f"SCCL of Table 1. {caption}", "sccl-failures", 0)
 
 # %% tags=["remove-input"]
 if empty.notna().all() and (whole := list(empty.index[empty == 0])):
@@ -230,10 +237,27 @@ if empty.notna().all() and (whole := list(empty.index[empty == 0])):
         f"SCCL leaves no cluster empty, it is {lead_over('SCCL', whole)}. Its mean lead over "
         f"SCCL-Multi is {lead_over('SCCL-Multi', ALL)}. But on Biomedical, SCCL's training changes "
         f"ACC by {lead_over('Untrained', ['biomedical'], 'SCCL-Multi')}, and without that dataset "
-        f"MIST's lead is {lead_over('SCCL-Multi', others)}. We chose SCCL's learning rates for "
-        "k-means, and not for its own assignment. So (a2) speaks of SCCL as we tuned it, and (a3) "
-        "is the better test of MIST's loss."
+        f"MIST's lead is {lead_over('SCCL-Multi', others)}."
     )
+
+# %% tags=["hide-input"]
+sccl, multi = "SCCL w/ other rates", "SCCL-Multi w/ other rates"
+if sccl in evidence:
+    say(
+        "Table 1's learning rates for SCCL were chosen for k-means. So we also *retuned* SCCL for "
+        "its own assignment. In all, it had as many "
+        "[trials](training_cost.ipynb#which-labels-did-the-laptop-profile-see) as MIST. The retuned "
+        "centroids move far more slowly. In (a2) and (a3), MIST must beat the better of the two "
+        "settings in each case."
+    )
+    empty = most_empty("sccl-retuned")
+    show_table(failures(sccl, multi, empty), f"SCCL, retuned. {caption}", "sccl-retuned", 0)
+    if empty.notna().all():
+        say(
+            f"Retuning changes SCCL's mean ACC by {lead_over('SCCL', ALL, sccl)}, and SCCL-Multi's "
+            f"by {lead_over('SCCL-Multi', ALL, multi)}. MIST's mean lead over the retuned SCCL is "
+            f"{lead_over(sccl, ALL)}."
+        )
 
 # %% [markdown]
 # ## How good is the stand-in?

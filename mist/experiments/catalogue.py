@@ -27,7 +27,7 @@ PLANS: dict[str, tuple[str, ...]] = {
     "training_cost": ("main",),
     "paper_settings": ("exact-baseline", "one-start", "exact", "exact-sccl"),
     **dict.fromkeys(studies.NOTEBOOKS, ()),
-    "verdicts": (),
+    "verdicts": ("sccl-retuned",),
 }
 
 

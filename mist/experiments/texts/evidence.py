@@ -19,7 +19,7 @@ METRICS = ("acc", "nmi")
 def ours(profile: str) -> Evidence:
     """Every record there is, of up to five seeds. A variant with none still counts as a rival."""
     evidence: Evidence = {}
-    for plan in ("main", "lambda", "eta", "augmenters", "views", "sccl"):
+    for plan in ("main", "lambda", "eta", "augmenters", "views", "sccl", "sccl-retuned"):
         table = collect(plan, profile=profile, seeds=5, train=False).table
         best = "best_" if plan == "sccl" else ""  # Table 5 takes the best step, by the labels.
         for variant in plans(profile)[plan].variants:

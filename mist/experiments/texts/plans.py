@@ -32,6 +32,8 @@ SCCL_OWN = {
     "centroid_lr": 1e-3,
     "head_lr": 1e-3,
 }
+# The laptop profile's rates for SCCL suit k-means. These suit its own assignment.
+SCCL_RETUNED = {"norm": 4.0, "encoder_lr": 5e-4, "centroid_lr": 1e-4, "head_lr": 1e-3}
 
 
 def reads(method: Method, setting: str) -> bool:
@@ -140,6 +142,7 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
     fixed = {"MIST-seq": 0, "MIST-tok": 1, "MIST-equal": 0.5}
     lambdas = tuple(Variant(name, changes={"lam": lam}) for name, lam in fixed.items())
     own = SCCL_OWN if profile == "paper" else {}
+    retuned = () if profile == "paper" else (Variant("other rates", "sccl", SCCL_RETUNED),)
     small = {"model": SMALL_MODEL, "layers": None, "norm": 3, "weights": "code", "revision": 1}
     exact = {"model": model, "score_every": 100}
     exact_mist = Variant("MIST", "mist", exact | {"weights": "scaled"}, exact=True)
@@ -164,7 +167,7 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
             GRID,
             1,
         ),
-        "views": Plan((mist, Variant("Two augmented", changes={"views": VIEWS[1]})), GRID, 1),
+        "views": Plan((mist, Variant("Two augmented", changes={"views": VIEWS[1]})), GRID, 5),
         "backend": Plan((mist, Variant("Our augmenter", changes={"backend": "fast"})), ("tweet",)),
         "sccl": Plan(
             tuple(
@@ -174,6 +177,7 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
             GRID,
             1,
         ),
+        "sccl-retuned": Plan(retuned, seeds=2),
         "helpdesk": Plan(
             tuple(
                 replace(variant, changes=short | variant.changes)
