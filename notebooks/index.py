@@ -55,7 +55,7 @@ OF_MIST = {
     "it beats our version of SCCL, an earlier method": ["a2"],
     "it beats SCCL's stronger forms": ["a3", "i"],
     "its attention to single words pays": ["b1", "b2", "b3", "b4", "h1", "h2"],
-    "it learns better from a text and an altered copy than from two copies": ["f"],
+    "on average it learns better from a text and an altered copy than from two copies": ["f"],
     "its finer settings are the best": ["d2", "d3", "e"],
     "it costs about as much as SCCL": ["j"],
 }
