@@ -41,9 +41,11 @@ WIDE_TABLES = """() => [...document.querySelectorAll("article table")].flatMap(t
     box.scrollLeft = 1e4;
     if (box.scrollLeft < 5 || !name) return [];
     const left = part => part.getBoundingClientRect().left, hint = box.previousElementSibling;
+    const fits = cell => cell.scrollWidth <= cell.offsetWidth + 1;
     return {
         name: name.textContent,
-        stays: Math.abs(left(name) - left(box)) < 2 && name.offsetWidth < 0.6 * box.offsetWidth,
+        stays: Math.abs(left(name) - left(box)) < 2 && name.offsetWidth < 0.6 * box.offsetWidth
+            && [...table.querySelectorAll(".mist-row-name")].every(fits),
         hinted: hint.checkVisibility() && hint.textContent.includes("more columns"),
     };
 })"""
