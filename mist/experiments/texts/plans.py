@@ -177,7 +177,7 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
             GRID,
             1,
         ),
-        "sccl-retuned": Plan(retuned, seeds=2),
+        "sccl-retuned": Plan(retuned, seeds=3),
         "helpdesk": Plan(
             tuple(
                 replace(variant, changes=short | variant.changes)
