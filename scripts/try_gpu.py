@@ -50,7 +50,8 @@ def run(device: str, smoke: bool, out: Path) -> int:
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         # Scores from rounded weights are no records, so only the check's timings are kept.
-        places = {"MIST_DATA": str(DATA), "MIST_RESULTS": scratch, "PYTHONPATH": str(ROOT)}
+        path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+        places = {"MIST_DATA": str(DATA), "MIST_RESULTS": scratch, "PYTHONPATH": path}
         env = os.environ | places | {"HF_HUB_OFFLINE": "1"}
         failed = [
             name
