@@ -15,7 +15,7 @@
 # %% tags=["parameters"]
 dataset = "all"  # a dataset's name, "all", the path of a labelled file, or a list of these
 profile = "laptop"  # "laptop", "paper" or "smoke"
-seeds = 1  # how many
+seeds = 1  # how many; with all datasets, no fewer than the book has
 first_seed = 0
 device = "auto"  # "auto", "cpu", "cuda" or "mps"
 rerun = False  # train again, and show the new score beside the recorded one
@@ -28,7 +28,7 @@ import pandas as pd
 
 from mist.datasets import has_authors_copies
 from mist.experiments.data import expand, title_of, with_columns
-from mist.experiments.effects import effect
+from mist.experiments.effects import at_least
 from mist.experiments.parameters import OWN, RUN, check_parameters
 from mist.experiments.published import published
 from mist.experiments.results import collect
@@ -144,8 +144,8 @@ if results.missing:
 else:
     by_seed = runs.groupby(["variant", "seed"]).acc.mean()
     means = by_seed.groupby("variant").mean().sort_values(ascending=False)
-    rival = means.drop("BERT 20%").idxmax()
-    lead = effect(by_seed["BERT 20%"], by_seed[rival], comparisons=len(means) - 1)
+    duels = [[by_seed["BERT 20%"], by_seed[rival]] for rival in means.index.drop("BERT 20%")]
+    lead = at_least(len(duels), duels)  # It must win them all, as in the verdicts.
     say(
         f"**BERT 20%**, the paper's choice, ranks {means.index.get_loc('BERT 20%') + 1} of "
         f"{len(means)} with a mean ACC of {fixed(means['BERT 20%'])}. The means run from "

@@ -48,8 +48,8 @@ dataset = with_columns(dataset, text_column, label_column)
 #
 # ## Table 3
 #
-# A score without a ± rests on one seed. The column η = 2 is the MIST of
-# [Table 1](main_results.ipynb#table1-acc) with fewer seeds, so its scores can differ a little.
+# The column η = 2 is the MIST of [Table 1](main_results.ipynb#table1-acc) with fewer seeds, so its
+# scores can differ a little.
 
 # %%
 results = collect("eta", dataset, profile, seeds, first_seed, device, rerun, settings=settings)
@@ -93,8 +93,7 @@ for other in (0, 1, 3, 4):
     scores.say_change(results, "η = 2", f"η = {other}")
 
 # %% [markdown]
-# Each comparison uses only the seeds that both sides have, so it need not equal the gap between two
-# means in the table. [The verdicts](verdicts.ipynb) say what this means for the paper's claim (d).
+# [The verdicts](verdicts.ipynb) say what this means for the paper's claim (d).
 #
 # ## Exercises
 #

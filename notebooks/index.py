@@ -56,7 +56,8 @@ OF_MIST = {
     "it beats SCCL's stronger forms": ["a3", "i"],
     "its attention to single words pays": ["b1", "b2", "b3", "b4", "h1", "h2"],
     "on average it learns better from a text and an altered copy than from two copies": ["f"],
-    "its finer settings are the best": ["d2", "d3", "e"],
+    "the balance between those parts is well chosen": ["d2", "d3"],
+    "its way of altering texts is the best": ["e"],
     "it costs about as much as SCCL": ["j"],
 }
 OF_CONTEXT = {

@@ -194,7 +194,8 @@ for key, claim in first.iterrows():
 # %% [markdown] tags=["no-slide"]
 # There is no claim (g): the paper uses one setting for all datasets, and so do we, so (a) tests that.
 # The authors' logs do not record their settings, so they bear on (a1) alone. The published leads for
-# (e) and (i) leave out a few rows of Tables 4 and 5 that our copy of the paper lacks.
+# (e) and (i) leave out a few rows of Tables 4 and 5 that our copy of the paper lacks. The laptop
+# profile was tuned with η = 2, which favours (d2) and (d3).
 
 # %% [markdown]
 # ### Is SCCL a fair rival?

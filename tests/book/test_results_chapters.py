@@ -5,6 +5,8 @@ import pytest
 from chapters import run
 
 from mist.experiments import records
+from mist.experiments.claims import MIST, judge
+from mist.experiments.texts import evidence
 
 TRAINING = [
     "lambda_ablation",
@@ -58,6 +60,11 @@ def test_table_1_takes_a_file_with_its_columns_and_changed_settings(posts, tmp_p
 
 def test_the_true_k_is_that_of_all_rows_and_not_of_a_sample(committed, tmp_path):
     assert re.search(r"Tweet +89 +\d+ +\d+ ", run("beyond", tmp_path, dataset="tweet"))
+
+
+def test_the_augmenters_chapter_gives_the_interval_of_its_verdict(committed, tmp_path):
+    found = judge(MIST, evidence.ours("laptop")).effect["e"]
+    assert f"minus the best of the others is {found}." in run("augmenter_grid", tmp_path)
 
 
 def test_our_recipe_takes_a_labelled_file(posts, tmp_path):

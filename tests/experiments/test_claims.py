@@ -95,8 +95,7 @@ def others_than(verdict, evidence):
 
 
 def test_the_claims_are_supported_in_the_papers_world_and_not_seen_in_its_opposite(invent):
-    # The plan may ask for only one seed of η = 3 and 4.
-    assert others_than("supported", invent(as_the_paper_says)).keys() <= {"d3"}
+    assert others_than("supported", invent(as_the_paper_says)) == {}
     assert others_than("not seen", invent(lambda s: -as_the_paper_says(s))).keys() == {"d3", "j"}
 
 

@@ -188,7 +188,7 @@ def test_the_manuals_slurm_example_outlives_its_jobs_wall_time(tmp_path, monkeyp
 def test_a_dry_run_lists_the_jobs_and_their_cost_and_runs_nothing(capsys):
     assert main(["sweep", "eta_sweep", "--dataset", "tweet", "--dry-run"]) == 0
     first, *lines = capsys.readouterr().out.splitlines()
-    assert first.startswith("11 jobs lack a record: about")
+    assert first.startswith("15 jobs lack a record: about")
     assert "eta=0.0" in lines[0] and "seed0" in lines[4] and "seed1" in lines[5]
     assert stored() == []
 

@@ -53,7 +53,6 @@ class Variant:
     name: str
     method: str = "mist"
     changes: dict[str, Any] = field(default_factory=dict)
-    most_seeds: int | None = None
     noise: int = 0
     exact: bool = False  # under the paper profile, whichever the rest of the book is in
     curve: bool = False  # whether its page needs the scores before the last step
@@ -101,7 +100,7 @@ class Plan:
         for name in data.expand(dataset, self.datasets):
             for variant in self.variants:
                 first = variant.run(name, profile, first_seed, settings)
-                for seed in range(min(seeds, variant.most_seeds or seeds)):
+                for seed in range(seeds):
                     yield variant.name, data.name_of(name), replace(first, seed=first_seed + seed)
 
     def _check(self, settings: Mapping[str, Any]) -> None:
@@ -130,7 +129,7 @@ def _augmenter(name: str) -> dict[str, Any]:
 
 def _with_eta(eta: int) -> Variant:
     changes = {} if eta == 2 else {"eta": eta}  # At 2, the run is Table 1's.
-    return Variant(f"η = {eta}", changes=changes, most_seeds=1 if eta > 2 else None)
+    return Variant(f"η = {eta}", changes=changes)
 
 
 def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
@@ -165,7 +164,6 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
         "augmenters": Plan(
             tuple(Variant(title, "mist", _augmenter(name)) for name, title in AUGMENTERS.items()),
             GRID,
-            1,
         ),
         "views": Plan((mist, Variant("Two augmented", changes={"views": VIEWS[1]})), GRID, 5),
         "backend": Plan((mist, Variant("Our augmenter", changes={"backend": "fast"})), ("tweet",)),
@@ -177,7 +175,7 @@ def plans(profile: str, model: str = PAPER_MODEL) -> dict[str, Plan]:
             GRID,
             1,
         ),
-        "sccl-retuned": Plan(retuned, seeds=3),
+        "sccl-retuned": Plan(retuned, seeds=5),
         "helpdesk": Plan(
             tuple(
                 replace(variant, changes=short | variant.changes)
