@@ -195,6 +195,13 @@ for results in asked:
     say(f"**{results.variants[0]}** on {', '.join(map(title_of, results.datasets))}:")
     scores.show_status(results, "paper_settings")
     partial = [record for run in results.missing if (record := records.load(run.unfinished))]
+    for record in partial:
+        pace = record["training_seconds"] / record["steps_done"]
+        say(
+            f"The run on {title_of(record['inputs']['dataset'])} has made {record['steps_done']:,} "
+            f"steps, at {pace:.0f} s each in {record['precision']} on {record['hardware']}. All "
+            f"its steps would take {duration(pace * record['settings']['steps'] / 60)} there."
+        )
     for record in [*results.table.record, *partial]:
         run = {"dataset": record["inputs"]["dataset"], "of": record["settings"]["steps"]}
         for row in METHODS[record["settings"]["method"]].rows:

@@ -40,6 +40,7 @@ def leave_record(plan, dataset, steps_done, acc):
         "precision": "bf16",
         "n_clusters": 9,
         "steps_done": steps_done,
+        "training_seconds": 12 * steps_done,
         "curve": [{"step": step, "kmeans": scores, "argmax": scores} for step in steps],
         "empty_clusters": {"kmeans": 0, "argmax": 0},
     }
@@ -84,6 +85,8 @@ def test_the_page_sets_whole_and_partial_runs_against_the_authors_band(shown):
     assert re.search(r"On A card(?s:.*)Tweet +0.75 +0.25 +25.00", text)
     assert re.search(r"MIST on Tweet\*\* ends at ACC 88.0.* 91.8.* inside .*70.0 to 90.0", text)
     assert re.search(r"MIST on GoogleNews-T\*\* is unfinished.*step 600 of 1,200.* above ", text)
+    paces = re.findall(r"run on (\S+) has made (\d+) steps, at (\d+) s .* take (.*) there", text)
+    assert paces == [("GoogleNews-T", "640", "12", "4.0 h")]
     assert re.search(r"SCCL-Multi on GoogleNews-T\*\* ends at ACC 61.0", text)
     assert re.findall("Not run: exact (.*)", text) == ["SCCL on Tweet."]
     assert "No exact run" not in text
