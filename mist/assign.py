@@ -43,3 +43,9 @@ def centres_of(vectors: np.ndarray, clusters: np.ndarray, n_clusters: int) -> np
 def principal_axes(vectors: np.ndarray, n: int) -> np.ndarray:
     """The `n` directions that hold most of the vectors: (d, n)."""
     return np.ascontiguousarray(np.linalg.eigh(vectors.T @ vectors)[1][:, -n:])
+
+
+def by_distance(vectors: np.ndarray, members: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """The rows that the mask `members` marks, the nearest to `centre` first."""
+    rows = np.flatnonzero(members)
+    return rows[np.argsort(np.linalg.norm(vectors[rows] - centre, axis=1), kind="stable")]

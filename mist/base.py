@@ -1,9 +1,9 @@
 """What every estimator of texts shares: scikit-learn's manners, and care for real-life input."""
 
 import os
-import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -21,10 +21,9 @@ from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
 from mist import saving
-from mist.describe.details import EXAMPLES, KEYWORDS, DetailsMixin
-from mist.describe.keywords import keywords
+from mist.describe.details import DetailsMixin
 from mist.encoder import MOST_TOKENS, encode, encode_whole
-from mist.errors import CollapseWarning, InputError, check_count, check_seed
+from mist.errors import CollapseWarning, InputError, check_count, check_seed, warn
 from mist.inputs import boilerplate, cleaning, languages
 from mist.inputs.pretrained import Reading, is_packed, load_model, prompt_of, read
 from mist.inputs.texts import (
@@ -39,6 +38,7 @@ from mist.runtime.devices import choose_device
 from mist.settings import SMALL_MODEL, TEXT_CHARACTERS
 
 
+@dataclass(eq=False, repr=False)
 class TextClusterer(
     DetailsMixin,
     ClassNamePrefixFeaturesOutMixin,
@@ -63,28 +63,17 @@ class TextClusterer(
         boilerplate_: the passages that are left out of every text.
     """
 
-    cluster_centers_: np.ndarray
+    n_clusters: int | str = "auto"
+    _: KW_ONLY
+    model: Any = None
+    prompt: str | None = None
+    device: str = "auto"
+    random_state: Any = 0
+    drop_boilerplate: bool = True
+
     _trains = False
-    _seals: Mapping[str, str] = {}  # saved in place of the passages that are whole texts
     # The attributes that are saved as JSON, each with its value in a model that is too old for it.
     _SAVED: ClassVar[dict[str, Any]] = {"n_blank_": 0, "n_truncated_": 0, "boilerplate_": []}
-
-    def __init__(
-        self,
-        n_clusters: int | str = "auto",
-        *,
-        model: Any = None,
-        prompt: str | None = None,
-        device: str = "auto",
-        random_state: Any = 0,
-        drop_boilerplate: bool = True,
-    ):
-        self.n_clusters = n_clusters
-        self.model = model
-        self.prompt = prompt
-        self.device = device
-        self.random_state = random_state
-        self.drop_boilerplate = drop_boilerplate
 
     def _choose_encoder(self, texts: Sequence[str] = ()) -> dict[str, Any]:
         """Check the parameters, and say which encoder they and these texts call for."""
@@ -123,9 +112,6 @@ class TextClusterer(
         return how(self._model, texts, self._max_tokens)
 
     def _assign(self, texts: list[str], vectors: np.ndarray) -> np.ndarray:
-        return self._nearest_centre(vectors)
-
-    def _nearest_centre(self, vectors: np.ndarray) -> np.ndarray:
         return pairwise_distances_argmin(vectors, self.cluster_centers_)
 
     def _state(self) -> dict[str, np.ndarray]:
@@ -143,11 +129,15 @@ class TextClusterer(
         cleans = self.drop_boilerplate and embeddings is None
         texts, index = distinct_texts(X, cleaning.RAW_CHARACTERS if cleans else TEXT_CHARACTERS)
         self._check(len(texts), y)
-        seed = self._seed()
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        check_seed(seed := int(seed))
         vectors = self._own_vectors(embeddings, index)
         if vectors is not None and not np.ptp(vectors, axis=0).any():
             raise InputError("The embeddings all point one way, so there is nothing to cluster.")
         self.boilerplate_: list[str] = []
+        self._seals: dict[str, str] = {}  # saved in place of the passages that are whole texts
         if cleans:
             texts, index = self._load_and_clean(texts, index)
         elif vectors is None or self.model is not None:
@@ -163,20 +153,14 @@ class TextClusterer(
         if vectors is None and not self._trains:
             vectors = self._encode(texts)
         vectors, clusters = self._fit(texts, vectors, seed)
-        self.n_clusters_ = len(self.cluster_centers_)
-        self.labels_ = spread(clusters.astype(np.int64), index, -1)
-        self.clusters_ = self._describe(texts, vectors, clusters)
-        self._fit_details(texts, index, vectors, clusters, seed)
+        unreadable = reading.unreadable if reading else False
+        self._fit_details(texts, index, vectors, clusters, unreadable, seed)
         self.embedding_ = spread(vectors, index, 0)
-        if reading:
-            self._confidence[spread(reading.unreadable, index, False)] = 0
-            self._tabulate()
         if empty := int((self.clusters_["size"] == 0).sum()):
-            warnings.warn(
+            warn(
                 f"{empty} of {self.n_clusters_} clusters are empty: the vectors have collapsed, "
                 "or the model cannot tell the texts apart. Ask for fewer clusters or steps.",
                 CollapseWarning,
-                stacklevel=2,
             )
         return self
 
@@ -213,7 +197,7 @@ class TextClusterer(
 
     def transform(self, X: Iterable[Any], *, embeddings: Any = None) -> np.ndarray:
         """The sentence vector of each text: (N, d)."""
-        _, index, vectors, _ = self._new_rows(X, embeddings, warn=False)
+        _, index, vectors, _ = self._new_rows(X, embeddings, quiet=True)
         return spread(vectors, index, 0)
 
     def clean(self, X: Iterable[Any]) -> list[str]:
@@ -261,10 +245,9 @@ class TextClusterer(
         if not isinstance(self.prompt, str | None):
             raise InputError(f'prompt must be a text, such as "query: ", not {self.prompt!r}.')
         if y is not None and _are_vectors(y):
-            warnings.warn(
+            warn(
                 "The second argument, y, is never read. To cluster by vectors of your own, "
-                "call fit(texts, embeddings=vectors).",
-                stacklevel=3,
+                "call fit(texts, embeddings=vectors)."
             )
         self._check_k(n_texts)
 
@@ -280,13 +263,6 @@ class TextClusterer(
                     f"Cannot make {self.n_clusters} clusters from {n_texts} distinct texts{when}. "
                     f"Ask for {n_texts} or fewer."
                 )
-
-    def _seed(self) -> int:
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31)
-        check_seed(int(seed))
-        return int(seed)
 
     def _read(self, texts: list[str]) -> Reading:
         reading = read(self._model, texts, self._max_tokens)
@@ -311,10 +287,9 @@ class TextClusterer(
         copies = self._encoder_config["copies"] = cleaning.near_copies(stripped)
         if self.boilerplate_:
             holders = sum(a != b for a, b in zip(texts, stripped, strict=True))
-            warnings.warn(
+            warn(
                 f"{holders:,} of {len(texts):,} distinct texts hold a banner, footer or signature, "
-                "which is not read.",
-                stacklevel=3,
+                "which is not read."
             )
         texts, index = rewritten(cleaning.as_copies(stripped, copies), index)
         self._check_k(len(texts), " once they are cleaned, which drop_boilerplate turns off")
@@ -343,7 +318,7 @@ class TextClusterer(
         return distinct_vectors(embeddings, index)
 
     def _new_rows(
-        self, X: Iterable[Any], embeddings: Any, warn: bool = True
+        self, X: Iterable[Any], embeddings: Any, quiet: bool = False
     ) -> tuple[list[str], np.ndarray, np.ndarray, Reading | None]:
         """The distinct texts, each row's place among them, their vectors and how they were read."""
         texts, index = self._cleaned(X)
@@ -352,8 +327,8 @@ class TextClusterer(
             raise InputError(
                 "This model was fitted on your own embeddings. Give the new texts' too."
             )
-        reading = self._read(texts) if warn and vectors is None else None
-        if warn:
+        reading = self._read(texts) if vectors is None and not quiet else None
+        if not quiet:
             warn_of_rows(index, reading)
         if vectors is None:
             vectors = self._encode(texts) if texts else self.cluster_centers_[:0]
@@ -363,19 +338,6 @@ class TextClusterer(
                 f"{self._n_features_out}. Use the encoder that the model was fitted with."
             )
         return texts, index, vectors, reading
-
-    def _describe(self, texts: list[str], vectors: np.ndarray, clusters: np.ndarray) -> Any:
-        examples = []
-        for cluster, centre in enumerate(self.cluster_centers_):
-            members = np.flatnonzero(clusters == cluster)
-            nearest = np.argsort(np.linalg.norm(vectors[members] - centre, axis=1), kind="stable")
-            examples.append([texts[i] for i in members[nearest[:EXAMPLES]]])
-        columns = {
-            "size": np.bincount(self.labels_[self.labels_ >= 0], minlength=self.n_clusters_),
-            "keywords": keywords(texts, clusters, self.n_clusters_, KEYWORDS),
-            "examples": examples,
-        }
-        return pd.DataFrame(columns).rename_axis("cluster")
 
 
 def _are_vectors(y: Any) -> bool:

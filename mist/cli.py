@@ -40,7 +40,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = warn_once
-            status = args.run(args)
+            status = resolve_name(args.run)(args)
         sys.stdout.flush()
         return status or 0
     except KeyboardInterrupt:

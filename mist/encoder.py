@@ -1,14 +1,14 @@
 """A sentence encoder whose top layers train, and whose frozen layers run once for each text."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.fast.packing import Layout, Packed, send
 from mist.fast.transformer import PackedTransformer
 from mist.inputs.pretrained import (
@@ -53,10 +53,9 @@ class Encoder(nn.Module):
         self.tokenizer, self.device, self.prompt = model.tokenizer, model.device, prompt_of(model)
         self.net = PackedTransformer(model[0].auto_model)
         if not is_plain(model):
-            warnings.warn(
+            warn(
                 "This model has a pooling or a Dense layer of its own, which is replaced here by "
-                "the mean of its token vectors. AutoCluster and EncoderKMeans use it as it is.",
-                stacklevel=2,
+                "the mean of its token vectors. AutoCluster and EncoderKMeans use it as it is."
             )
         depth = len(self.net.layers)
         if layers is not None and not 0 <= layers <= depth:
@@ -134,8 +133,6 @@ class Encoder(nn.Module):
 
 def encode(model: Any, texts: Sequence[str], max_tokens: int) -> np.ndarray:
     """The sentence vectors of any loaded SentenceTransformer, untrained and of length one."""
-    from sklearn.preprocessing import normalize
-
     with explain_memory():
         if is_packed(model):
             encoder = Encoder(model, 0, max_tokens)
@@ -151,8 +148,6 @@ def encode(model: Any, texts: Sequence[str], max_tokens: int) -> np.ndarray:
 
 def encode_whole(model: Any, texts: Sequence[str], max_tokens: int) -> np.ndarray:
     """As `encode`, but a longer text gets the mean direction of its pieces."""
-    from sklearn.preprocessing import normalize
-
     found = []
     for rows in np.array_split(np.arange(len(texts)), sum(map(len, texts)) // PART + 1):
         split = pieces(model, [texts[row] for row in rows], max_tokens)

@@ -1,6 +1,8 @@
-"""Errors that a user can cure. The command line prints these as one line, with no traceback."""
+"""Errors that a user can cure, and warnings. The command line prints each as one line."""
 
 import math
+import sys
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -22,6 +24,18 @@ class CollapseError(RuntimeError):
     """The loss stopped being a finite number."""
 
 
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the user's own line, which is the nearest outside this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("mist."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def check_choice(what: str, value: object, valid: Iterable[str]) -> None:
     """Refuse a name that is not among the valid ones, and list those."""
     names = list(valid)
@@ -31,10 +45,11 @@ def check_choice(what: str, value: object, valid: Iterable[str]) -> None:
         raise InputError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(names)}.")
 
 
-def check_count(what: str, value: object, least: int) -> None:
-    """Refuse anything but a whole number of at least `least`."""
+def check_count(what: str, value: object, least: int) -> int:
+    """The value as a plain int. Anything but a whole number of at least `least` is refused."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
 
 
 def check_seed(seed: object) -> None:
@@ -43,7 +58,8 @@ def check_seed(seed: object) -> None:
         raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
 
 
-def check_number(what: str, value: object, most: float = math.inf, otherwise: str = "") -> None:
+def check_number(what: str, value: object, most: float = math.inf, otherwise: str = "") -> float:
     """Refuse anything but a number from 0 to `most`. `otherwise` names what else is allowed."""
     if not isinstance(value, Real) or not 0 <= float(value) <= most:
         raise InputError(f"{what} must be a number from 0 to {most}{otherwise}, not {value!r}.")
+    return float(value)

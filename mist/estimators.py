@@ -1,6 +1,7 @@
 """The methods as scikit-learn estimators."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
@@ -45,43 +46,28 @@ class EncoderKMeans(TextClusterer):
         some = vectors[sample_rows(len(texts), max(50_000, k), seed)]
         restarts = 10 if len(some) * k < 10**6 else 3
         self.cluster_centers_ = kmeans(some, k, seed, restarts).cluster_centers_.astype(np.float32)
-        return vectors, self._nearest_centre(vectors)
+        return vectors, self._assign(texts, vectors)
 
 
-class _FineTuned(TextClusterer):
-    """Fine-tunes the encoder on the texts, then assigns each to its nearest centre."""
+@dataclass(eq=False, repr=False, kw_only=True)
+class FineTuned(TextClusterer):
+    """Fine-tunes the encoder on the texts, then assigns each to its nearest centre.
 
-    method: str | Method
+    `method` is a name from the table of methods, or a `mist.Method` of your own. The other
+    arguments are those of `MIST`.
+
+    >>> FineTuned(n_clusters=14, method="sccl").get_params()["method"]
+    'sccl'
+    """
+
+    method: str | Method = "mist"
+    profile: str = "laptop"
+    steps: int | None = None
+    settings: dict[str, Any] | None = None
+    max_train: int = 5000
+    precision: str = "auto"
+
     _trains = True
-
-    def __init__(
-        self,
-        n_clusters: int | str = "auto",
-        *,
-        profile: str = "laptop",
-        model: Any = None,
-        prompt: str | None = None,
-        steps: int | None = None,
-        settings: dict[str, Any] | None = None,
-        max_train: int = 5000,
-        device: str = "auto",
-        precision: str = "auto",
-        random_state: Any = 0,
-        drop_boilerplate: bool = True,
-    ):
-        super().__init__(
-            n_clusters,
-            model=model,
-            prompt=prompt,
-            device=device,
-            random_state=random_state,
-            drop_boilerplate=drop_boilerplate,
-        )
-        self.profile = profile
-        self.steps = steps
-        self.settings = settings
-        self.max_train = max_train
-        self.precision = precision
 
     def _settings(self) -> Settings:
         given = {"steps": self.steps, "prompt": self.prompt}
@@ -138,7 +124,7 @@ class _FineTuned(TextClusterer):
         vectors[rows] = final.vectors
         if len(rest := np.setdiff1d(np.arange(len(texts)), rows)):
             vectors[rest] = self._encode([texts[row] for row in rest])
-        return vectors, self._nearest_centre(vectors)
+        return vectors, self._assign(texts, vectors)
 
     def _state(self) -> dict[str, np.ndarray]:
         return {name: value.cpu().numpy() for name, value in self._encoder.learned().items()}
@@ -148,7 +134,8 @@ class _FineTuned(TextClusterer):
             value.copy_(torch.from_numpy(state[name]))
 
 
-class MIST(_FineTuned):
+@dataclass(eq=False, repr=False)
+class MIST(FineTuned):
     """The paper's method: mutual information at two levels and a clustering term, then k-means.
 
     Args:
@@ -170,10 +157,11 @@ class MIST(_FineTuned):
     >>> model.fit(texts).history_.tail()  # doctest: +SKIP
     """
 
-    method = "mist"
+    method: str = field(default="mist", init=False)
 
 
-class SCCL(_FineTuned):
+@dataclass(eq=False, repr=False)
+class SCCL(FineTuned):
     """The paper's main rival: a contrastive term and the clustering term, then the largest q.
 
     It takes the same arguments as `MIST`.
@@ -182,48 +170,7 @@ class SCCL(_FineTuned):
     >>> model.fit_predict(texts)  # doctest: +SKIP
     """
 
-    method = "sccl"
-
-
-class FineTuned(_FineTuned):
-    """Any trained method: a name from the table of methods, or a `mist.Method` of your own.
-
-    Its other arguments are those of `MIST`.
-
-    >>> FineTuned(n_clusters=14, method="sccl").get_params()["method"]
-    'sccl'
-    """
-
-    def __init__(
-        self,
-        n_clusters: int | str = "auto",
-        *,
-        method: str | Method = "mist",
-        profile: str = "laptop",
-        model: Any = None,
-        prompt: str | None = None,
-        steps: int | None = None,
-        settings: dict[str, Any] | None = None,
-        max_train: int = 5000,
-        device: str = "auto",
-        precision: str = "auto",
-        random_state: Any = 0,
-        drop_boilerplate: bool = True,
-    ):
-        super().__init__(
-            n_clusters,
-            profile=profile,
-            model=model,
-            prompt=prompt,
-            steps=steps,
-            settings=settings,
-            max_train=max_train,
-            device=device,
-            precision=precision,
-            random_state=random_state,
-            drop_boilerplate=drop_boilerplate,
-        )
-        self.method = method
+    method: str = field(default="sccl", init=False)
 
 
 def estimator_for(method: str, **options: Any) -> TextClusterer:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.methods import METHODS, Method
 from mist.runtime import model_folder
 from mist.runtime.model_folder import Arrays, Header, holds_table
@@ -111,7 +111,7 @@ def load(
     except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
         cure = "Copy it again, or fit it anew." if model is None else _SAME_ENCODER
         raise InputError(f"The model in {folder} is damaged ({error!r:.100}). {cure}") from error
-    estimator._stamps = {path.resolve(): stamp}
+    estimator._stamps, estimator._seals = {path.resolve(): stamp}, {}
     return estimator
 
 
@@ -155,7 +155,7 @@ def _is_same_encoder(estimator: Any, probes: np.ndarray | None) -> bool:
         return now.shape == probes.shape and length(now - probes) <= DRIFT * length(probes)
     typical = {n: texts[0] for n, texts in estimator.clusters_["examples"].items() if texts}
     if not typical:
-        warnings.warn("The fit named no encoder, so this one cannot be checked.", stacklevel=4)
+        warn("The fit named no encoder, so this one cannot be checked.")
         return True
     with warnings.catch_warnings(action="ignore"):
         return np.mean(estimator.predict(typical.values()) == list(typical)) >= 0.9

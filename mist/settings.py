@@ -1,6 +1,7 @@
 """All that decides a training run. A profile is only a set of these values."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Mapping
@@ -25,6 +26,10 @@ VIEWS = tuple(PAIRS)
 # "scaled" is the paper's weights times 0.01, as in the authors' log of Tweet. "code" is the same,
 # except that the sequence level always weighs 0.008, as in their notebook for AgNews.
 WEIGHTS = ("paper", "scaled", "code")
+_LEAST = {"max_tokens": 3, "batch_size": 2, "steps": 0}  # of each setting that is a count
+_LEAST |= dict.fromkeys(("restarts", "score_every", "layers", "max_rows"), 1)
+_MOST = {"holdout": 0.5, "lam": 1}  # of each that is any number from 0
+_MOST |= dict.fromkeys(("encoder_lr", "centroid_lr", "head_lr", "beta", "eta", "norm"), math.inf)
 
 
 @dataclass(frozen=True)
@@ -52,9 +57,7 @@ class Settings:
     head_lr: float = 6e-4  # the learning rate of SCCL's projection head
     beta: float = 1.0  # weight of the MI term, or of SCCL's contrastive term
     eta: float = 2.0  # weight of the clustering term
-    lam: float | str = (
-        "adaptive"  # the token level's share of the MI term; "adaptive" is Equation 3
-    )
+    lam: float | str = "adaptive"  # the token level's share of the MI term, or Equation 3's
     weights: str = "paper"  # of the loss: one of WEIGHTS
     augmenter: str = "bert20"  # the model that replaces tokens, and the percentage it replaces
     backend: str = "fast"  # or "nlpaug", or "authors" for the authors' own augmented texts
@@ -76,23 +79,14 @@ class Settings:
         if not isinstance(self.prompt, str | None):
             raise InputError(f'prompt must be a text, such as "query: ", not {self.prompt!r}.')
 
-        self._count("max_tokens", least=3)
-        self._count("batch_size", least=2)
-        self._count("steps", least=0)
-        self._count("restarts", least=1)
-        self._count("score_every", least=1)
-        if self.layers is not None:
-            self._count("layers", least=1)
-        if self.max_rows is not None:
-            self._count("max_rows", least=1)
-
-        for name in ("encoder_lr", "centroid_lr", "head_lr", "beta", "eta"):
-            self._number(name)
-        self._number("holdout", most=0.5)
-        if self.lam != "adaptive":
-            self._number("lam", most=1, otherwise=', or "adaptive"')
-        if self.norm is not None:
-            self._number("norm")
+        # Each becomes its plain Python type, so that 2 and 2.0 name one record.
+        values = vars(self)
+        for name in [name for name in values if values[name] is not getattr(Settings, name)]:
+            if name in _LEAST:
+                values[name] = check_count(name, values[name], _LEAST[name])
+            elif name in _MOST and (name, values[name]) != ("lam", "adaptive"):
+                otherwise = ', or "adaptive"' if name == "lam" else ""
+                values[name] = check_number(name, values[name], _MOST[name], otherwise)
 
         method = METHODS[self.method]
         if self.views not in method.pairs:
@@ -100,19 +94,9 @@ class Settings:
         if self.beta == self.eta == 0:
             raise InputError("beta and eta are both 0, which leaves no loss. Raise one of them.")
 
-    # Each stores the plain Python type, so that 2 and 2.0 name one record.
-    def _count(self, name: str, least: int) -> None:
-        check_count(name, getattr(self, name), least)
-        object.__setattr__(self, name, int(getattr(self, name)))
-
-    def _number(self, name: str, **limits: Any) -> None:
-        check_number(name, getattr(self, name), **limits)
-        object.__setattr__(self, name, float(getattr(self, name)))
-
     def changed(self) -> dict[str, Any]:
         """The values that are not the paper's."""
-        values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in values if value != field.default}
+        return {name: v for name, v in vars(self).items() if v != getattr(Settings, name)}
 
 
 CHANGEABLE = [f.name for f in fields(Settings) if f.name not in ("method", "profile", "revision")]

@@ -1,6 +1,5 @@
 """One trainer for every method, under every profile. It never sees a label."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from torch import Tensor, nn
 from mist import objectives
 from mist.assign import kmeans
 from mist.encoder import Encoder, View
-from mist.errors import CollapseError, CollapseWarning, InputError
+from mist.errors import CollapseError, CollapseWarning, InputError, warn
 from mist.fast.kmeans import best_start
 from mist.fast.packing import Packed
 from mist.methods import METHODS, Method
@@ -179,9 +178,8 @@ def _check_spread(vectors: np.ndarray) -> None:
     """k-means finds clusters even among vectors that differ only by rounding."""
     mean_cosine = np.square(normalize(vectors).mean(0)).sum()
     if mean_cosine > 0.999:
-        warnings.warn(
+        warn(
             f"Training collapsed: the texts' vectors have a mean cosine of {mean_cosine:.4f}, so "
             "their clusters mean little. Lower encoder_lr.",
             CollapseWarning,
-            stacklevel=3,
         )

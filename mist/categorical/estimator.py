@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -39,6 +40,7 @@ MOST_FEATURES = 100_000_000  # numbers, over all rows
 Texts = dict[Hashable, list[str]]
 
 
+@dataclass(eq=False, repr=False)
 class ContextAwareClustering(ClusterMixin, BaseEstimator):
     """Cluster the rows of a table by its codes, its numbers and what its words mean.
 
@@ -86,38 +88,21 @@ class ContextAwareClustering(ClusterMixin, BaseEstimator):
         ['high spend; member: yes', 'low spend; member: no']
     """
 
-    def __init__(
-        self,
-        n_clusters: int | str = 8,
-        *,
-        method: str = "classes",
-        kinds: Kinds | None = None,
-        weights: Mapping[Any, float] | None = None,
-        glove_dim: int = 50,
-        vectors: str | os.PathLike[str] | Mapping[str, Any] | None = None,
-        encoder: str | None = None,
-        device: str = "auto",
-        unknown: str = "keep",
-        scale: bool = True,
-        tsne_dims: int | None = None,
-        perplexity: float | None = None,
-        learning_rate: float | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.method = method
-        self.kinds = kinds
-        self.weights = weights
-        self.glove_dim = glove_dim
-        self.vectors = vectors
-        self.encoder = encoder
-        self.device = device
-        self.unknown = unknown
-        self.scale = scale
-        self.tsne_dims = tsne_dims
-        self.perplexity = perplexity
-        self.learning_rate = learning_rate
-        self.random_state = random_state
+    n_clusters: int | str = 8
+    _: KW_ONLY
+    method: str = "classes"
+    kinds: Kinds | None = None
+    weights: Mapping[Any, float] | None = None
+    glove_dim: int = 50
+    vectors: str | os.PathLike[str] | Mapping[str, Any] | None = None
+    encoder: str | None = None
+    device: str = "auto"
+    unknown: str = "keep"
+    scale: bool = True
+    tsne_dims: int | None = None
+    perplexity: float | None = None
+    learning_rate: float | None = None
+    random_state: Any = None
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Cluster the rows of `X`, a DataFrame or anything that makes one. `y` is ignored."""

@@ -1,6 +1,5 @@
 """What a fit tells its user about the values: what was respelt, filled in, capped or dropped."""
 
-import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 
 from mist.categorical.features import Codes, Numbers, texts_of
 from mist.categorical.lookup import Match
+from mist.errors import count, warn
 
 
 class NoVectorWarning(UserWarning):
@@ -20,9 +20,9 @@ def lookup_table(texts: Mapping[Hashable, list[str]], matches: Mapping[str, Matc
     """A row for each value of each word column. One that is not in `matches` needed no search."""
     rows = []
     for name, column in texts.items():
-        for value, count in Counter(column).items():
+        for value, times in Counter(column).items():
             found = matches.get(value, Match("as written" if value else "empty", (value,)))
-            rows.append((name, value, count, found.outcome, " + ".join(found.words)))
+            rows.append((name, value, times, found.outcome, " + ".join(found.words)))
     return pd.DataFrame(rows, columns=["column", "value", "rows", "outcome", "words"])
 
 
@@ -46,29 +46,31 @@ def report(
     for (name, outcome), group in lookup.groupby(["column", "outcome"], sort=False):
         if outcome in done:
             examples = "" if outcome == "empty" else f" ({some(group['value'])})"
-            rows = _rows(group["rows"].sum())
+            rows = count(group["rows"].sum(), "row")
             notes.append(f"Column {name!r}: {rows} {done[outcome]}{examples}.")
             if outcome in ("no vector", "empty"):
                 losses.append(notes[-1])
     for name, column in columns.items():
         if isinstance(column, Numbers) and (empty := table[name].isna().sum()):
-            notes.append(f"Column {name!r}: {_rows(empty)} left empty, given the column's mean.")
+            notes.append(
+                f"Column {name!r}: {count(empty, 'row')} left empty, given the column's mean."
+            )
         if isinstance(column, Numbers) and (wild := column.wild(table[name]).sum()):
             notes.append(
-                f"Column {name!r}: {_rows(wild)} far from the rest, counted as the nearer of "
+                f"Column {name!r}: {count(wild, 'row')} far from the rest, counted as the nearer of "
                 f"{column.low:.6g} and {column.high:.6g}."
             )
         if isinstance(column, Codes) and (unseen := column.positions(table[name]) < 0).any():
             examples = some(dict.fromkeys(texts_of(table[name][unseen])))
             losses.append(
-                f"Column {name!r}: {_rows(unseen.sum())} with a code that the fit never saw, "
+                f"Column {name!r}: {count(unseen.sum(), 'row')} with a code that the fit never saw, "
                 f"{fate} ({examples})."
             )
     if not kept.all():
-        notes.append(f"{_rows((~kept).sum())} labelled -1: {some(table.index[~kept])}.")
+        notes.append(f"{count((~kept).sum(), 'row')} labelled -1: {some(table.index[~kept])}.")
         losses.append(notes[-1])
     if losses:
-        warnings.warn(" ".join(losses), NoVectorWarning, stacklevel=3)
+        warn(" ".join(losses), NoVectorWarning)
     return notes
 
 
@@ -77,7 +79,3 @@ def some(values: Iterable[object]) -> str:
     shown = list(values)
     more = f" and {len(shown) - 4:,} more" if len(shown) > 4 else ""
     return ", ".join(repr(value)[:60] for value in shown[:4]) + more
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"

@@ -1,7 +1,6 @@
 """scikit-learn's t-SNE, with settings under which it converges on small tables."""
 
 import math
-import warnings
 from numbers import Integral, Real
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.manifold import TSNE
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 
 MAX_EXACT_ROWS = 2000
 
@@ -70,17 +69,15 @@ def fit_tsne(tsne: TSNE, features: np.ndarray) -> np.ndarray:
     """The map, (rows, dims), with a warning if it is no better than no map at all."""
     points: np.ndarray = tsne.fit_transform(features)
     if np.ptp(points, axis=0).max() < 1e-4:  # smaller than the random start
-        warnings.warn(
+        warn(
             "t-SNE put every row on one spot. Lower perplexity, or set tsne_dims=None.",
             ConvergenceWarning,
-            stacklevel=3,
         )
     elif tsne.kl_divergence_ > (bound := collapsed_kl(len(features), tsne.perplexity)):
-        warnings.warn(
+        warn(
             f"t-SNE did not converge: its KL divergence is {tsne.kl_divergence_:.2f}, and putting "
             f"every row on one spot gives at most {bound:.2f}. Lower learning_rate "
             f"(it was {tsne.learning_rate:.3g}) or tsne_dims.",
             ConvergenceWarning,
-            stacklevel=3,
         )
     return points

@@ -5,41 +5,21 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+
+from mist.categorical.glove import find_glove
+from mist.datasets import BENCHMARKS
+from mist.errors import check_choice
+from mist.experiments.plans import plans
+from mist.runtime.downloads import fetch, sources
+from mist.runtime.progress import progress, quiet_loading
+from mist.runtime.storage import atomic
+from mist.settings import AUGMENTERS, MULTILINGUAL_MODEL, SMALL_MODEL, Settings, parse_augmenter
 
 _PROFILES = ("laptop", "paper")
 
 
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser(
-        "fetch",
-        help="download beforehand, to work offline",
-        description="Download all that the lessons need, which is one encoder of 90 MB, and "
-        "whatever else is named. What is here already is checked and kept.",
-    )
-    parser.add_argument(
-        "extras",
-        nargs="*",
-        metavar="WHAT",
-        help="a benchmark's name, to rerun its row of Table 1; augmenter (440 MB), to train on "
-        "your own texts; multilingual (470 MB), for texts that are not English; tables (GloVe, Zoo "
-        "and Flags), for the second paper; data, for every benchmark and augmented copy; laptop or "
-        "paper, for all that the runs of that profile need",
-    )
-    parser.add_argument(
-        "--into",
-        type=Path,
-        metavar="FOLDER",
-        help="also copy it all here, for a machine with no network to read as MIST_DATA",
-    )
-    parser.set_defaults(run=run)
-
-
 def run(args: argparse.Namespace) -> None:
     """Print each thing once it is here."""
-    from mist.datasets import BENCHMARKS
-    from mist.errors import check_choice
-    from mist.settings import AUGMENTERS, MULTILINGUAL_MODEL, SMALL_MODEL
 
     models = {"augmenter": AUGMENTERS["bert"], "multilingual": MULTILINGUAL_MODEL}
     wanted = [SMALL_MODEL]
@@ -49,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
             wanted += ["data", *_models_of(name)]
         else:
             wanted.append(models.get(name, name))
-    if into := args.into and args.into.expanduser():
+    if into := args.into and Path(args.into).expanduser():
         into.mkdir(parents=True, exist_ok=True)
     for name in dict.fromkeys(wanted):
         if "/" in name:
@@ -65,8 +45,6 @@ def run(args: argparse.Namespace) -> None:
 
 def _models_of(profile: str) -> Iterator[str]:
     """The encoder of each run of this profile, and the augmenter of each that makes its copies."""
-    from mist.experiments.plans import plans
-    from mist.settings import parse_augmenter
 
     for plan in plans(profile).values():
         for run in plan.runs(profile, seeds=1) if plan.profile_for(profile) == profile else ():
@@ -79,7 +57,6 @@ def _models_of(profile: str) -> Iterator[str]:
 def _fetch_model(name: str, into: Path | None, masked: bool) -> None:
     from mist.fast.substitution import load_masked_model
     from mist.inputs.pretrained import load_model
-    from mist.runtime.progress import quiet_loading
 
     parts = load_masked_model(name) if masked else [load_model(name, "cpu")]
     if into and not (target := into / "models" / name).exists():
@@ -92,11 +69,6 @@ def _fetch_model(name: str, into: Path | None, masked: bool) -> None:
 
 
 def _fetch_files(name: str, into: Path | None) -> None:
-    from mist.categorical.glove import find_glove
-    from mist.runtime.downloads import fetch, sources
-    from mist.runtime.progress import progress
-    from mist.runtime.storage import atomic
-    from mist.settings import Settings
 
     starts = {"data": ("",), "tables": ("categorical/",)}.get(
         name, (f"benchmarks/{name}.", f"augmented/{name}.{Settings.augmenter}.")

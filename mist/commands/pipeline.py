@@ -1,6 +1,7 @@
 """From a user's file to their outputs: the steps that the commands and the notebooks share."""
 
 import warnings
+from argparse import Namespace
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from mist import files
-from mist.errors import InputError, check_choice, check_count, check_seed
-from mist.files.cells import count, tidy, tidy_lines
+from mist.errors import InputError, check_choice, check_count, check_seed, count, warn
+from mist.files.cells import tidy, tidy_lines
 from mist.files.destinations import Location
 from mist.methods import METHODS
 from mist.metrics import scores
@@ -27,6 +28,13 @@ class Outputs:
     report: str | None = None
     save: str | None = None
     force: bool = False
+
+    @classmethod
+    def of(cls, args: Namespace, also_read: Mapping[str, Location | None]) -> "Outputs":
+        """A command's, checked. `also_read` names what it reads besides its file."""
+        outputs = cls(args.file, args.output, args.report, vars(args).get("save"), args.force)
+        outputs.check(also_read)
+        return outputs
 
     def check(self, also_read: Mapping[str, Location | None] | None = None) -> None:
         """Refuse, before any work, what cannot be written or would overwrite something else."""
@@ -68,6 +76,11 @@ class Outputs:
             raise closed
 
 
+def layout(args: Namespace) -> dict[str, Any]:
+    """What a command's options say of where the table is in the file."""
+    return {"sheet": args.sheet, "encoding": args.encoding, "header_row": args.header_row}
+
+
 def check_fit(k: int | str, seed: int) -> None:
     """Refuse these at once. An estimator would, but only after its slow imports."""
     if k != "auto":
@@ -82,7 +95,7 @@ def make_estimator(method: str, k: int | str, profile: str, **options: Any) -> A
     if METHODS[method].trains:
         options["profile"] = profile
     elif profile != "laptop":
-        warnings.warn(f"The profile is for training. Method {method} ignores it.", stacklevel=2)
+        warn(f"The profile is for training. Method {method} ignores it.")
     from mist.estimators import estimator_for  # torch takes seconds to import
 
     return estimator_for(method, n_clusters=k, **options)
@@ -102,7 +115,7 @@ def as_read(data: files.TextFile, estimator: Any) -> files.TextFile:
 def score(labels: pd.Series, clusterings: Mapping[str, Any], noun: str = "row") -> pd.DataFrame:
     """ACC and NMI in percent, a row for each clustering, over the rows that have a label."""
     if blank := int((labels == "").sum()):
-        warnings.warn(f"The scores leave out {count(blank, noun)} with no label.", stacklevel=2)
+        warn(f"The scores leave out {count(blank, noun)} with no label.")
     found = {
         name: scores(*labels[labels != ""].align(pd.Series(clusters), join="inner"))
         for name, clusters in clusterings.items()

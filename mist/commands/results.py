@@ -2,39 +2,25 @@
 
 import argparse
 import sys
-from typing import Any
+
+import pandas as pd
 
 from mist.errors import InputError, check_choice
+from mist.experiments.data import name_of, title_of
+from mist.experiments.latex import to_latex
+from mist.experiments.records import results_dir
+from mist.experiments.results import all_results
+from mist.experiments.rounding import plus_minus
+from mist.methods import ROWS
+from mist.settings import SCALES
 
 SHOWN = "method dataset profile seed eta lam augmenter acc nmi seconds changes".split()  # noqa: SIM905
-FILTERS = ("dataset", "method", "profile")
 
 
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser(
-        "results",
-        help="list or summarise the recorded scores",
-        description="List the recorded scores. ACC and NMI are in percent.",
-    )
-    for name in FILTERS:
-        parser.add_argument(f"--{name}", nargs="+", action="extend", help=f"keep these {name}s")
-    parser.add_argument(
-        "--unchanged", action="store_true", help="leave out ablations and other changed settings"
-    )
-    parser.add_argument(
-        "--summary", action="store_true", help="give the mean and standard deviation over seeds"
-    )
-    form = parser.add_mutually_exclusive_group()
-    form.add_argument("--csv", action="store_true", help="print every column, as CSV")
-    form.add_argument("--latex", action="store_true", help="print the summary as LaTeX tables")
-    parser.set_defaults(run=run)
+_SAME = ["profile", "method", "changes", "dataset"]  # Scores that agree in these differ by seed.
 
 
 def run(args: argparse.Namespace) -> None:
-    """Print to standard output."""
-    from mist.experiments.records import results_dir
-    from mist.experiments.results import all_results
-    from mist.experiments.summary import latex_tables, summarise
 
     table = all_results()
     if table.empty and not args.csv:
@@ -52,11 +38,10 @@ def run(args: argparse.Namespace) -> None:
         print(table[SHOWN].fillna("").to_string(index=False))
 
 
-def _filtered(table: Any, args: argparse.Namespace) -> Any:
-    from mist.experiments.data import name_of
+def _filtered(table: pd.DataFrame, args: argparse.Namespace) -> pd.DataFrame:
 
     kept = table[table.changes == ""] if args.unchanged else table
-    for column in FILTERS:
+    for column in ("dataset", "method", "profile"):
         wanted = [name for given in getattr(args, column) or [] for name in given.split(",")]
         wanted = [name_of(name) if column == "dataset" else name.lower() for name in wanted]
         for name in wanted:
@@ -66,3 +51,43 @@ def _filtered(table: Any, args: argparse.Namespace) -> Any:
     if kept.empty and not table.empty:
         raise InputError("No record passes all of these filters. Leave one out.")
     return kept
+
+
+def summarise(table: pd.DataFrame) -> pd.DataFrame:
+    """The mean and standard deviation over seeds, from the rows of `results.all_results`."""
+    # A file that was edited, or read by other columns, is another dataset under the same name.
+    has_versions = table.groupby("dataset").data.transform("nunique") > 1
+    names = table.dataset.mask(has_versions, table.dataset + " " + table.data.str[:6])
+    # A seed counts once, though it may be recorded again with more scored steps.
+    table = table.assign(dataset=names).sort_values("score_every", ascending=False, kind="stable")
+    runs = table.drop_duplicates([*_SAME, "seed"]).astype({"acc": float, "nmi": float})
+    return runs.groupby(_SAME, as_index=False).agg(
+        seeds=("seed", "size"),
+        acc=("acc", "mean"),
+        acc_std=("acc", "std"),
+        nmi=("nmi", "mean"),
+        nmi_std=("nmi", "std"),
+    )
+
+
+def latex_tables(summary: pd.DataFrame) -> str:
+    """For each profile, a table of ACC and one of NMI, with the best on each dataset in bold."""
+    tables = []
+    for profile, rows in summary.groupby("profile"):
+        labels = list(map(_label, rows.method, rows.changes))
+        seeds = " to ".join(map(str, sorted({rows.seeds.min(), rows.seeds.max()})))
+        for metric in ("acc", "nmi"):
+            cells = list(map(plus_minus, rows[metric], rows[f"{metric}_std"]))
+            scores = pd.Series(cells, [labels, list(rows.dataset)])
+            wide = scores.unstack().rename_axis(f"{metric.upper()} (%)")
+            caption = (
+                f"{metric.upper()} in percent, with {SCALES[str(profile)]}: the mean and the standard "
+                f"deviation over seeds ({seeds})."
+            )
+            tables.append(to_latex(wide.rename(columns=title_of), best="column", caption=caption))
+    return "\n".join(tables)
+
+
+def _label(method: str, changes: str) -> str:
+    title = ROWS[method].title if method in ROWS else method
+    return f"{title} ({changes})" if changes else title

@@ -1,6 +1,5 @@
 """From a user's table to its clusters: choose the columns, and fit or predict."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,8 +10,8 @@ from mist.categorical import ContextAwareClustering
 from mist.categorical.estimator import MOST_CLUSTERS
 from mist.categorical.features import MAX_CODES, code_of
 from mist.commands.pipeline import check_fit, score
-from mist.errors import InputError
-from mist.files.cells import count, tidy
+from mist.errors import InputError, count, warn
+from mist.files.cells import tidy
 from mist.files.reading import Table
 from mist.files.table_cells import margins, read_cells, to_frame
 from mist.files.table_report import Clustered
@@ -53,7 +52,7 @@ def fit_table(
     model.notation_ = notation
     _warn_of_doubts(model)
     if hidden - unused:
-        warnings.warn(f"Left out {count(len(hidden - unused), 'hidden column')}.", stacklevel=2)
+        warn(f"Left out {count(len(hidden - unused), 'hidden column')}.")
     scored = None
     if labels is not None:
         scored = score(labels, {"this method": model.labels_} | _one_hot(model, frame))
@@ -85,16 +84,14 @@ def predict_table(
 def _warn_of_doubts(model: ContextAwareClustering) -> None:
     best = model.separation_.nlargest(2)
     if len(best) == 2 and best.iloc[0] > 0.8 and best.iloc[1] < 0.3:
-        warnings.warn(
+        warn(
             f"The clusters follow column {best.index[0]!r} alone. If you do not want that, lower "
-            "its weight (weights= in Python, --weight in a terminal).",
-            stacklevel=3,
+            "its weight (weights= in Python, --weight in a terminal)."
         )
     if model.n_clusters == "auto" and model.n_clusters_ == MOST_CLUSTERS:
-        warnings.warn(
+        warn(
             f"The search for k ended at its limit of {MOST_CLUSTERS}. The table may have more "
-            "clusters, or no clear number of them. Choose k yourself.",
-            stacklevel=3,
+            "clusters, or no clear number of them. Choose k yourself."
         )
 
 
@@ -121,5 +118,5 @@ def _one_hot(model: ContextAwareClustering, frame: pd.DataFrame) -> dict[str, pd
     try:
         return {"one-hot k-means": plain.fit_predict(frame[list(kinds)])}
     except InputError as error:
-        warnings.warn(f"One-hot k-means cannot serve as a baseline. {error}", stacklevel=3)
+        warn(f"One-hot k-means cannot serve as a baseline. {error}")
         return {}

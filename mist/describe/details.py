@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from mist.assign import by_distance
 from mist.describe.confidence import Confidence
+from mist.describe.keywords import keywords
 from mist.describe.names import names
 from mist.describe.tree import Tree
 from mist.errors import InputError, check_count
@@ -52,8 +54,7 @@ class DetailsMixin:
                 f"Two clusters would be named {twice.iloc[0]!r}. Merge them, or use another name."
             )
         self._edits["names"] |= {str(cluster): name for cluster, name in names.items()}
-        self.clusters_["name"] = new
-        self._tabulate()
+        self._apply_edits()
         return self
 
     def merge(self, clusters: Iterable[int]) -> Self:
@@ -64,8 +65,7 @@ class DetailsMixin:
         if not 2 <= len(chosen) < len(self.clusters_):
             raise InputError("Give two clusters or more, but not all, as in merge([3, 7]).")
         self._edits["merges"].append(chosen)
-        self._join(chosen)
-        self._set_levels()
+        self._apply_edits()
         return self
 
     def unmerge(self, cluster: int) -> Self:
@@ -84,13 +84,16 @@ class DetailsMixin:
 
     def _apply_edits(self) -> None:
         self.labels_, self.clusters_, self._merged, self._tree = deepcopy(self._unedited)
-        self.n_clusters_ = len(self.clusters_)
         for cluster, name in self._edits["names"].items():
             self.clusters_.at[int(cluster), "name"] = name
         for chosen in self._edits["merges"]:
             self._join(chosen)
+        self.n_clusters_ = len(self.clusters_)
         if self._tree is not None:
-            self._set_levels()
+            self.levels_ = pd.DataFrame({k: self._tree.cut(k) for k in self._tree.levels})
+            groups = self.levels_.iloc[:, 0].groupby(self.labels_).first()
+            self.clusters_["group"] = groups.reindex(self.clusters_.index, fill_value=-1)
+            self.details_ = self._details_of(self.labels_, self._confidence)
 
     def _join(self, chosen: list[int]) -> None:
         first, parts = chosen[0], self.clusters_.loc[chosen]
@@ -100,7 +103,6 @@ class DetailsMixin:
             in_turn = dict.fromkeys(chain(*zip_longest(*parts[column])))
             kept = [entry for entry in in_turn if entry is not None]
             self.clusters_.at[first, column] = kept[:most]
-        self.n_clusters_ = len(self.clusters_)
         self.labels_ = np.where(np.isin(self.labels_, chosen), first, self.labels_)
         self._merged[np.isin(self._merged, chosen)] = first
         self._tree.merge(chosen)
@@ -111,25 +113,24 @@ class DetailsMixin:
         index: np.ndarray,
         vectors: np.ndarray,
         clusters: np.ndarray,
+        unreadable: np.ndarray | bool,
         seed: int,
     ) -> None:
+        k, labels = len(self.cluster_centers_), spread(clusters.astype(np.int64), index, -1)
         self._judge, confidence = Confidence.fit(texts, vectors, clusters, seed)
-        self._confidence = spread(confidence, index, 0)
-        self._tree = Tree.fit(vectors, clusters, len(self.cluster_centers_), seed)
-        self._tree.leaf = spread(self._tree.leaf, index, -1)
-        self.clusters_["name"] = names(texts, clusters, self.clusters_["keywords"].tolist())
-        self._unedited = self.labels_, self.clusters_, np.arange(len(self.clusters_)), self._tree
+        self._confidence = spread(np.where(unreadable, 0, confidence), index, 0)
+        tree = Tree.fit(vectors, clusters, k, seed)
+        tree.leaf = spread(tree.leaf, index, -1)
+        table = pd.DataFrame({"size": np.bincount(labels[labels >= 0], minlength=k)})
+        table["keywords"] = keywords(texts, clusters, k, KEYWORDS)
+        table["examples"] = [
+            [texts[row] for row in by_distance(vectors, clusters == n, centre)[:EXAMPLES]]
+            for n, centre in enumerate(self.cluster_centers_)
+        ]
+        table["name"] = names(texts, clusters, table["keywords"].tolist())
+        self._unedited = labels, table.rename_axis("cluster"), np.arange(k), tree
         self._edits, self._stamps = {"merges": [], "names": {}}, {}
         self._apply_edits()
-
-    def _set_levels(self) -> None:
-        self.levels_ = pd.DataFrame({k: self._tree.cut(k) for k in self._tree.levels})
-        groups = self.levels_.iloc[:, 0].groupby(self.labels_).first()
-        self.clusters_["group"] = groups.reindex(self.clusters_.index, fill_value=-1)
-        self._tabulate()
-
-    def _tabulate(self) -> None:
-        self.details_ = self._details_of(self.labels_, self._confidence)
 
     def _details_of(self, clusters: np.ndarray, confidence: np.ndarray) -> pd.DataFrame:
         columns = {

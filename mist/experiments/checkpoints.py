@@ -1,7 +1,6 @@
 """A trainer's whole state in one safetensors file."""
 
 import json
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.runtime.storage import atomic
 from mist.train import Trainer
 
@@ -75,5 +74,5 @@ def resume(trainer: Trainer, path: Path) -> dict[str, Any] | None:
     try:
         return restore(trainer, path) if path.exists() else None
     except UnusableCheckpoint as error:
-        warnings.warn(f"{error} The run starts again from step 0.", stacklevel=1)
+        warn(f"{error} The run starts again from step 0.")
         return None

@@ -9,7 +9,6 @@ import dis
 import hashlib
 import sys
 import uuid
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -20,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from mist.errors import warn
 from mist.runtime.storage import fingerprint
 
 _MIST = Path(__file__).parents[1]
@@ -113,10 +113,7 @@ def _state(value: object) -> Any:
         reduce = copyreg.dispatch_table.get(type(value))
         state = reduce(value) if reduce else value.__reduce_ex__(4)
     except Exception:  # Each library refuses with an error of its own.
-        message = (
-            f"A {type(value).__name__} cannot be compared with an earlier one, so it runs anew."
-        )
-        warnings.warn(message, stacklevel=1)
+        warn(f"A {type(value).__name__} cannot be compared with an earlier one, so it runs anew.")
         return uuid.uuid4().hex
     if isinstance(state, str):
         return type(value), state

@@ -1,13 +1,12 @@
 """A user's own method as a job: a loss on our trainer, or any estimator that clusters texts."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.experiments import data
 from mist.experiments.data import DataSource
 from mist.experiments.jobs import Job
@@ -90,7 +89,7 @@ def fit_estimator(
         )
     found, numbers = np.unique(clusters, return_inverse=True)
     if len(found) == 1:
-        warnings.warn(f"{name} put all of {source.title} in one cluster.", stacklevel=1)
+        warn(f"{name} put all of {source.title} in one cluster.")
     return {
         "n_clusters": len(found),
         "scores": scores(rows.labels, numbers),

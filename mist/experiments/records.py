@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import re
-import warnings
 import zlib
 from contextlib import suppress
 from importlib import metadata
@@ -15,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mist import __version__
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.runtime.machine import hardware
 from mist.runtime.storage import atomic, cache_dir
 
@@ -114,8 +113,7 @@ def load(path: Path) -> Record | None:
     try:
         return read(path)
     except DamagedRecord:
-        message = f"{path} is not a whole record. It counts as missing, and a run replaces it."
-        warnings.warn(message, stacklevel=1)
+        warn(f"{path} is not a whole record. It counts as missing, and a run replaces it.")
         return None
 
 

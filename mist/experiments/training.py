@@ -2,7 +2,6 @@
 
 import os
 import time
-import warnings
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -16,7 +15,7 @@ from mist.augment import augment, edits_file
 from mist.datasets import authors_copies
 from mist.describe.projection import flatten
 from mist.encoder import Encoder, load_model
-from mist.errors import CollapseWarning
+from mist.errors import CollapseWarning, warn
 from mist.experiments import checkpoints, data, records, states
 from mist.experiments.rows import Rows
 from mist.experiments.runs import MAP_SIDE, read_map
@@ -187,11 +186,10 @@ class Experiment:
             assignments[way] = self.rows.pack(getattr(final, way))
             empty[way] = self.trainer.n_clusters - len(np.unique(getattr(final, way)))
         if empty["kmeans"]:
-            warnings.warn(
+            warn(
                 f"{self.method.title} collapsed on {self.rows.dataset.name} with seed "
                 f"{self.trainer.seed}: {empty['kmeans']} clusters are empty.",
                 CollapseWarning,
-                stacklevel=1,
             )
         confusion = contingency_matrix(self.labels, final.kmeans)
         return {

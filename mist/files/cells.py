@@ -88,7 +88,3 @@ def words(text: str) -> int:
     """How many it has. Chinese and Japanese have no spaces, and about two letters to a word."""
     wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text)
     return len(text.split()) + wide // 2
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,12 +1,11 @@
 """Which column holds the texts, and which the labels."""
 
 import re
-import warnings
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from typing import Any
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.files.cells import fold, quote, tidy, words
 
 Columns = dict[str, list[Any]]
@@ -85,11 +84,10 @@ def warn_if_table(columns: Columns, text: str) -> None:
     cells = columns[text]
     sample = [cell for cell in map(tidy, cells[:: 1 + len(cells) // 200]) if cell]
     if sum(words(cell[:200]) <= 3 for cell in sample) > 0.8 * len(sample):
-        warnings.warn(
+        warn(
             f"This looks like a table and not like texts: its wordiest column, {text!r}, holds only "
             "names or categories. `mist table` clusters rows by all of their columns. "
-            "If these are the texts, name their column with --text-column.",
-            stacklevel=3,
+            "If these are the texts, name their column with --text-column."
         )
 
 

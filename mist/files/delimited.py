@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -13,7 +12,7 @@ from typing import Any
 
 import chardet
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.files.cells import check_size, fold, quote
 from mist.files.layout import SAMPLE, Cells, Top, filled
 
@@ -43,10 +42,7 @@ def decode(raw: bytes, encoding: str | None) -> str:
         ) from None
     if guessed:
         letters = "".join(dict.fromkeys(re.sub(r"[\0-\x7f]+", "", text)[:50]))
-        warnings.warn(
-            f"Read as {name}, with {quote(letters)}. If that looks wrong, give --encoding.",
-            stacklevel=2,
-        )
+        warn(f"Read as {name}, with {quote(letters)}. If that looks wrong, give --encoding.")
     return text
 
 

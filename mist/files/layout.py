@@ -2,15 +2,14 @@
 
 import math
 import re
-import warnings
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
 from statistics import fmean, mode
 from typing import Any
 
-from mist.errors import InputError
-from mist.files.cells import as_text, check_size, count, fold, quote, tidy, words
+from mist.errors import InputError, count, warn
+from mist.files.cells import as_text, check_size, fold, quote, tidy, words
 from mist.files.columns import Columns, free_name, is_known_name
 
 Cells = list[Any]  # of one row
@@ -55,7 +54,7 @@ def to_columns(
         used = [r for r in used if not all(map(_empty, rows[r]))]
     kept = list(range(first, used[-1] + 1)) if used else []
     if len(places) > 1 and len(used) < len(kept):  # In one column, they are blank answers.
-        warnings.warn(f"Left out {count(len(kept) - len(used), 'empty row')}.", stacklevel=2)
+        warn(f"Left out {count(len(kept) - len(used), 'empty row')}.")
         kept = used
     check_size(len(kept), len(places))
 
@@ -119,10 +118,10 @@ class Top:
             )
         if title:
             above = count(len(title), "row")
-            warnings.warn(f"Left out {above} above the header. See --header-row.", stacklevel=3)
+            warn(f"Left out {above} above the header. See --header-row.")
         if by_wording and (self.width == 1 or not header or any(map(_asks, map(tidy, row)))):
             taken = "the header" if header else "data"
-            warnings.warn(f"Took row {start + 1} as {taken}. See --header-row.", stacklevel=3)
+            warn(f"Took row {start + 1} as {taken}. See --header-row.")
         return start, header
 
     def named(self, i: int) -> bool:

@@ -1,7 +1,6 @@
 """Read the texts of a user's file, and keep the rest of its table as it was."""
 
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
@@ -10,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from mist.errors import InputError
+from mist.errors import InputError, count, warn
 from mist.files import columns as choose
-from mist.files.cells import count, fold, quote, tidy
+from mist.files.cells import fold, quote, tidy
 from mist.files.columns import Columns, listing
 from mist.files.delimited import decode, split_rows
 from mist.files.destinations import Location
@@ -139,7 +138,7 @@ def read_labelled(
             labels = _labels(data.columns, label, data.texts)
     pairs = [pair for pair in zip(data.texts, labels, strict=True) if all(pair)]
     if left_out := len(labels) - len(pairs):
-        warnings.warn(f"Left out {count(left_out, 'row')} with no text or no label.", stacklevel=2)
+        warn(f"Left out {count(left_out, 'row')} with no text or no label.")
     return [text for text, _ in pairs], [label for _, label in pairs]
 
 
@@ -176,10 +175,9 @@ def _labels(columns: Columns, name: str, texts: list[str]) -> list[str]:
     for label in dict.fromkeys(labels):
         twin = seen.setdefault(fold(label), label)
         if twin != label and any(map(str.isalpha, label)):
-            warnings.warn(
+            warn(
                 f"The labels {quote(twin)} and {quote(label)} count as two classes. "
-                "If they are one, spell them alike.",
-                stacklevel=3,
+                "If they are one, spell them alike."
             )
             break
     return labels

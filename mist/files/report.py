@@ -9,8 +9,8 @@ import jinja2
 import numpy as np
 
 from mist.describe.projection import project, spread_sample
-from mist.errors import InputError
-from mist.files.cells import MOST_READ, count, tidy
+from mist.errors import InputError, count
+from mist.files.cells import MOST_READ, tidy
 from mist.files.destinations import Location, replacing
 from mist.files.grouping import count_by
 from mist.files.reading import TextFile

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mist.categorical.features import KINDS, MAX_CODES, folded, needs_vectors
-from mist.errors import InputError, check_choice
+from mist.errors import InputError, check_choice, warn
 from mist.files.cells import as_text, fold, quote, tidy
 from mist.files.columns import Columns
 from mist.files.reading import Table
@@ -72,7 +71,7 @@ def read_cells(
     if not kinds:
         raise InputError(f"{data.path} has no column to cluster by. {left_out if reasons else ''}")
     if reasons:
-        warnings.warn(left_out, stacklevel=3)
+        warn(left_out)
     frame, notation = to_frame(data.columns, kinds, decimal, skip=skip)
     return frame, kinds, notation
 
@@ -131,8 +130,7 @@ def margins(columns: Columns) -> dict[int, str]:
         if 2 * sums.sum() > len(here) or (called and (here > others.max()).any()):
             found[row] = "totals"
     for row, what in found.items():
-        message = f"Row {row + 1} of the data holds {what}, so it gets the cluster -1."
-        warnings.warn(message, stacklevel=3)
+        warn(f"Row {row + 1} of the data holds {what}, so it gets the cluster -1.")
     return found
 
 
@@ -212,10 +210,9 @@ def _guess_mark(name: str, cells: list[Any]) -> str | None:
     plain = [text for text in texts if text.isdecimal()]
     thousands = plain and (max(map(len, plain)) > 2 or any(t.endswith("0") for t in unsure))
     mark = "," if thousands and "." in unsure[0] else "."
-    warnings.warn(
+    warn(
         f"In column {name!r}, {quote(unsure[0])} is read as {_parse(unsure[0], mark):g}. "
-        f"If that is wrong, give --decimal {_OTHER_MARK[mark]}",
-        stacklevel=3,
+        f"If that is wrong, give --decimal {_OTHER_MARK[mark]}"
     )
     return mark
 

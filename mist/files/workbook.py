@@ -14,7 +14,7 @@ from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.utils.datetime import from_excel
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from mist.errors import InputError, check_choice
+from mist.errors import InputError, check_choice, warn
 from mist.files.cells import check_size, fold
 from mist.files.columns import listing
 from mist.files.layout import SAMPLE, Cells
@@ -85,7 +85,7 @@ def _choose(sheets: list[Any], asked: Collection[str]) -> str:
     if len(fitting) != 1:
         raise InputError(f"It has the sheets {listing(tops)}. Name one with --sheet.")
     if len(sheets) > 1:
-        warnings.warn(f"Read the sheet {fitting[0]!r}. --sheet takes another.", stacklevel=2)
+        warn(f"Read the sheet {fitting[0]!r}. --sheet takes another.")
     return fitting[0]
 
 

@@ -7,7 +7,6 @@ import re
 import sys
 import tempfile
 import traceback
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -15,8 +14,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from mist.errors import InputError
-from mist.files.cells import as_json, as_text, count
+from mist.errors import InputError, count, warn
+from mist.files.cells import as_json, as_text
 from mist.files.columns import Columns, free_name
 from mist.files.destinations import Location, check_destinations, replacing
 from mist.files.reading import Table
@@ -65,12 +64,12 @@ def write_clusters(
     names = {name: name for name in data.columns}
     for name in filter(names.__contains__, added):
         names[name] = free_name(f"previous_{name}", data.columns)
-        warnings.warn(f"The input's own column {name!r} is kept as {names[name]!r}.", stacklevel=2)
+        warn(f"The input's own column {name!r} is kept as {names[name]!r}.")
     columns = {names[name]: cells for name, cells in data.columns.items()} | added
 
     suffix = Path(output).suffix.lower()
     if (data.hidden_rows or data.hidden_columns) and suffix != ".xlsx":
-        warnings.warn("Hidden cells are in the output. Only .xlsx keeps them hidden.", stacklevel=2)
+        warn("Hidden cells are in the output. Only .xlsx keeps them hidden.")
     if output == "-":
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
@@ -110,10 +109,9 @@ def _delimited(columns: Columns, stream: TextIO, delimiter: str) -> None:
                 guarded += 1
         (body if number else header).writerow(cells)
     if guarded:
-        warnings.warn(
+        warn(
             f"Put ' before {count(guarded, 'cell')} that a spreadsheet would run as a formula. "
-            "An .xlsx, .jsonl or .parquet output keeps such cells exactly.",
-            stacklevel=3,
+            "An .xlsx, .jsonl or .parquet output keeps such cells exactly."
         )
 
 

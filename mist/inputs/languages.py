@@ -1,6 +1,5 @@
 """The languages of texts, by py3langid. It errs on short texts, so a language needs one sure text."""
 
-import warnings
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mist.assign import sample_rows
+from mist.errors import warn
 from mist.settings import MULTILINGUAL_MODEL, SMALL_MODEL
 
 SAMPLE, CHARACTERS = 500, 300  # the texts that stand for a collection, and how much is read of each
@@ -59,6 +59,5 @@ def encoder_for(texts: Sequence[str]) -> str:
     """The encoder that suits these texts, where none is named."""
     if not multilingual(texts):
         return SMALL_MODEL
-    message = f"Not all texts are English, so the encoder is {MULTILINGUAL_MODEL} (470 MB)."
-    warnings.warn(message, stacklevel=5)
+    warn(f"Not all texts are English, so the encoder is {MULTILINGUAL_MODEL} (470 MB).")
     return MULTILINGUAL_MODEL

@@ -1,6 +1,5 @@
 """Texts and vectors as people really pass them to an estimator."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,12 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
-from mist.errors import InputError
+from mist.errors import InputError, warn
 from mist.inputs.pretrained import Reading
 from mist.settings import MULTILINGUAL_MODEL, TEXT_CHARACTERS
 
 MOST_TEXTS = 1_000_000
+OTHER_ENCODER = f"For other languages and scripts, take the model {MULTILINGUAL_MODEL}."
 
 
 def distinct_texts(
@@ -92,28 +92,22 @@ def spread(values: np.ndarray, index: np.ndarray, blank: int) -> np.ndarray:
     return rows
 
 
-OTHER_ENCODER = f"For other languages and scripts, take the model {MULTILINGUAL_MODEL}."
-
-
 def warn_of_rows(index: np.ndarray, reading: Reading | None) -> tuple[int, int]:
     """Warn of rows that are blank, cut or unreadable, and count the first two kinds."""
 
-    def warn(count: int, fate: str) -> None:
-        if count:
-            verb = "is" if count == 1 else "are"
-            warnings.warn(f"{count:,} of {len(index):,} texts {verb} {fate}", stacklevel=4)
+    def tell(rows: int, fate: str) -> int:
+        if rows:
+            warn(f"{rows:,} of {len(index):,} texts {'is' if rows == 1 else 'are'} {fate}")
+        return rows
 
     places = index[index >= 0]
-    blank = len(index) - len(places)
-    warn(blank, "blank: cluster -1.")
+    blank = tell(len(index) - len(places), "blank: cluster -1.")
     if reading is None:
         return blank, 0
-    cut = int(reading.cut[places].sum())
-    warn(cut, f"cut at the limit of {reading.limit}.")
-    if unreadable := int(reading.unreadable[places].sum()):
-        share = f"{100 * unreadable / len(index):.3g}%"
-        warn(
-            unreadable,
-            f"unreadable to the encoder ({share}), so they have no confidence. {OTHER_ENCODER}",
-        )
+    cut = tell(int(reading.cut[places].sum()), f"cut at the limit of {reading.limit}.")
+    unread = int(reading.unreadable[places].sum())
+    share = f"{100 * unread / max(len(index), 1):.3g}%"
+    tell(
+        unread, f"unreadable to the encoder ({share}), so they have no confidence. {OTHER_ENCODER}"
+    )
     return blank, cut

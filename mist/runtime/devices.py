@@ -1,12 +1,11 @@
 """Choose the device and the precision by what the machine can do."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
-from mist.errors import InputError, check_choice
+from mist.errors import InputError, check_choice, warn
 
 PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -33,7 +32,7 @@ def choose_device(name: str = "auto") -> torch.device:
 def works(name: str) -> bool:
     """Whether a device that torch lists can compute. If not, a warning says why."""
     if fault := _fault(name):
-        warnings.warn(f"{fault} Going on without it.", stacklevel=1)
+        warn(f"{fault} Going on without it.")
     return not fault
 
 

@@ -9,12 +9,12 @@ import pytest
 
 from mist import files
 from mist.cli import main
+from mist.commands.results import summarise
 from mist.errors import InputError
 from mist.experiments import data
 from mist.experiments.plans import plans
 from mist.experiments.results import COLUMNS, collect, rows_of
 from mist.experiments.runs import training_job, untrained_job
-from mist.experiments.summary import summarise
 from mist.methods import METHODS, Method
 from mist.runtime.storage import fingerprint
 from mist.settings import Settings, parse_settings

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 import mist
-from mist.commands import edit
+from mist.commands.texts import edit
 from mist.errors import InputError
 from mist.inputs import boilerplate
 from mist.inputs.pretrained import load_model
@@ -234,7 +234,7 @@ def test_edits_at_once_are_all_kept(tmp_path):
     commands = [Namespace(rename=[(n, f"mine {n}")], merge=[], unmerge=[]) for n in range(4)]
     for args in commands:
         vars(args).update(folder=tmp_path, save=None, model=None, force=False, output=None)
-    at_once(*(partial(edit.run, args) for args in commands))
+    at_once(*(partial(edit, args) for args in commands))
     assert mist.load(tmp_path).clusters_["name"][:4].tolist() == [f"mine {n}" for n in range(4)]
 
 

@@ -6,38 +6,10 @@ import sys
 import time
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 from mist.errors import InputError, check_count
 
 MOST_ON_A_CARD = 3  # runs, so that one trains while others load or finish their k-means on the CPU
-
-
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser(
-        "sweep",
-        help="run what the notebooks ask for and lack",
-        description="Run every job that has no record, one seed of everything first. "
-        "It is safe to kill a sweep and start it again, and to run two at once.",
-    )
-    add = parser.add_argument
-    add("notebooks", nargs="*", metavar="NOTEBOOK", help="only these notebooks' jobs")
-    add("--profile", default="laptop", help="laptop (default) or paper")
-    add("--dataset", default="all", help="datasets or labelled files, with commas between")
-    add("--seeds", type=int, metavar="N", help="seeds for each score (default: the book's)")
-    add("--workers", type=int, metavar="N", help="processes (default: as the GPUs or cores allow)")
-    add("--minutes", type=float, default=math.inf, metavar="N", help="stop after so many")
-    add("--device", default="auto", help="auto (default), cpu, cuda or mps")
-    add("--scheduler", metavar="ADDRESS", help="run on this dask.distributed scheduler")
-    add(
-        "--wait",
-        type=float,
-        default=10,
-        metavar="MINUTES",
-        help="give up if the cluster has no worker for so long (default: 10)",
-    )
-    add("--dry-run", action="store_true", help="list the jobs and their cost, and run nothing")
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -3,8 +3,11 @@
 Only ratios carry over to another machine. Run these on an otherwise idle one.
 """
 
+import argparse
+import json
 from typing import Any
 
+from mist.errors import check_choice
 from mist.experiments.jobs import Job, study_job
 from mist.settings import AUTO_REVISION, settings_for
 from mist_book.texts import raw
@@ -34,3 +37,27 @@ def gpu_job(kind: str, smoke: bool = False) -> Job:
     """What `mist check` runs on a device of this kind, such as "cuda"."""
     arguments = {"device": kind, "smoke": smoke}
     return study_job("benchmarks", f"check-{kind}", "mist_book.timing.gpu:check", arguments)
+
+
+def run(args: argparse.Namespace) -> None:
+    """`mist benchmark`, which prints the figures as JSON."""
+    jobs = benchmark_jobs()
+    check_choice("benchmark", args.name, jobs)
+    stored, fresh = jobs[args.name].get(rerun=True)
+    print(json.dumps(fresh or stored, indent=1))
+
+
+def check(args: argparse.Namespace) -> int:
+    """`mist check`, which exits with 1 if it fails. One that passes is recorded, if none is yet."""
+    job = gpu_job(args.device, args.smoke)
+    record = job.execute()
+    print(json.dumps(record, indent=1))
+    if not record["passed"]:
+        print("The check FAILED. Train on the CPU.")
+        return 1
+    if not args.smoke:
+        job.store(record)
+        minutes = [sum(parts.values()) for parts in record["minutes"].values()]
+        print(f"A run will take about {min(minutes):.1f} to {max(minutes):.1f} minutes.")
+    print("The check passed.")
+    return 0

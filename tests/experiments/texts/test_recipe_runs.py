@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from mist.assign import sample_rows
+from mist.commands.results import summarise
 from mist.errors import InputError
 from mist.experiments import data, records
 from mist.experiments.results import COLUMNS, collect, rows_of
 from mist.experiments.runs import untrained_job
-from mist.experiments.summary import summarise
 from mist.metrics import scores
 from mist_book.texts import peers
 

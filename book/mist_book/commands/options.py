@@ -1,0 +1,58 @@
+"""The options and the help of the commands that serve the book."""
+
+import math
+from typing import Any
+
+from mist.commands.options import add, command
+
+
+def add_commands(subparsers: Any) -> None:
+    help = "execute the notebooks and render the book"
+    about = (
+        "Execute every notebook with papermill, and render _build/html. Run it in the checkout. "
+        "A run that has no record is shown as a gap, not trained."
+    )
+    parser = command(subparsers, "book", "mist_book.commands.book:run", help, about)
+    parser.set_defaults(commands=subparsers.choices)
+    help = "execute only these, and keep the other pages of the last build"
+    add(parser, "notebooks NOTEBOOK", help, nargs="*")
+    add(parser, "--profile PROFILE", "whose records: laptop or paper", default="laptop")
+    add(parser, "--strict", "fail on any warning, as CI does")
+
+    help = "run what the notebooks ask for and lack"
+    about = (
+        "Run every job that has no record, one seed of everything first. It is safe to kill a "
+        "sweep and start it again, and to run two at once."
+    )
+    parser = command(subparsers, "sweep", "mist_book.commands.sweep:run", help, about)
+    add(parser, "notebooks NOTEBOOK", "only these notebooks' jobs", nargs="*")
+    add(parser, "--profile PROFILE", "laptop (default) or paper", default="laptop")
+    help = "datasets or labelled files, with commas between"
+    add(parser, "--dataset DATASET", help, default="all")
+    add(parser, "--seeds N", "seeds for each score (default: the book's)", type=int)
+    add(parser, "--workers N", "processes (default: as the GPUs or cores allow)", type=int)
+    add(parser, "--minutes N", "stop after so many", type=float, default=math.inf)
+    add(parser, "--device DEVICE", "auto (default), cpu, cuda or mps", default="auto")
+    add(parser, "--scheduler ADDRESS", "run on this dask.distributed scheduler")
+    help = "give up if the cluster has no worker for so long (default: 10)"
+    add(parser, "--wait MINUTES", help, type=float, default=10)
+    add(parser, "--dry-run", "list the jobs and their cost, and run nothing")
+
+    help = "time the tuned paths beside plain ones"
+    about = (
+        "Run a benchmark and print its figures. Keep the machine otherwise idle. The figures "
+        "become the book's record only if it has none."
+    )
+    parser = command(subparsers, "benchmark", "mist_book.timing.benchmarks:run", help, about)
+    help = "step, precision, augment, run, all-layers, peers, scale-auto or scale-mist"
+    add(parser, "name NAME", help)
+
+    help = "check a GPU against the CPU, and time it"
+    about = (
+        "Compare a training step on a GPU with the CPU's, and forecast the minutes of a "
+        "paper-profile run on each benchmark. Its encoder is random, so it needs no network."
+    )
+    parser = command(subparsers, "check", "mist_book.timing.benchmarks:check", help, about)
+    devices = ("cuda", "mps", "cpu")
+    parser.add_argument("--device", default="cuda", choices=devices, help="default: cuda")
+    add(parser, "--smoke", "try the check itself at a tiny size, with no record")

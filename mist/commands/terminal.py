@@ -1,0 +1,49 @@
+"""What the commands on a user's file print."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+import pandas as pd
+
+MOST_LISTED, MOST_COLUMNS = 30, 12  # clusters, and values of --by
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def show(args: Namespace, text: str) -> None:
+    """Print a result: on standard output, unless the rows went there."""
+    stream = sys.stderr if vars(args).get("output") == "-" else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), file=stream)
+
+
+def show_clusters(
+    args: Namespace, sizes: pd.Series, heading: str, about: Sequence[str], most: int = MOST_LISTED
+) -> None:
+    """A line for each of the first clusters: its number, its size, and what is said `about` it."""
+    show(args, f"cluster     size  {heading}")
+    for (cluster, size), text in zip(sizes.head(most).items(), about, strict=False):
+        show(args, f"{cluster:>7}  {size:>7,}  {text}")
+    if len(sizes) > most:
+        show(args, f"... and {len(sizes) - most:,} more. --report lists them all.")
+
+
+def show_scores(args: Namespace, scores: pd.DataFrame | None) -> None:
+    if scores is not None:
+        width = max(map(len, scores.index))
+        for method, acc, nmi in scores.itertuples():
+            show(args, f"{method:<{width}}  ACC {acc:5.1f}  NMI {nmi:5.1f}")
+
+
+def show_counts(args: Namespace, counts: pd.DataFrame | None) -> None:
+    if counts is not None:
+        shown = counts.loc[counts.sum(axis=1).nlargest(MOST_LISTED).index]
+        shown = shown.rename(columns=lambda name: name[:12]).rename_axis(columns=None)
+        shown = shown.reset_index(allow_duplicates=True)
+        show(args, f"\nRows by {counts.columns.name}:")
+        show(args, shown.to_string(index=False, max_cols=MOST_COLUMNS + 1))
+        if len(counts) > MOST_LISTED or counts.shape[1] > MOST_COLUMNS:
+            show(args, "--report has the whole table.")

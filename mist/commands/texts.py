@@ -1,0 +1,137 @@
+"""`mist cluster`, `mist predict` and `mist edit`: the commands on texts and their models."""
+
+from argparse import Namespace
+from contextlib import nullcontext
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mist import files, saving
+from mist.commands import pipeline, tables
+from mist.commands.terminal import MOST_LISTED, note, show_clusters, show_counts, show_scores
+from mist.errors import InputError
+from mist.files.grouping import groups_of
+from mist.methods import METHODS
+from mist.runtime.model_folder import holds_table, locked
+
+
+def cluster(args: Namespace) -> None:
+    outputs = pipeline.Outputs.of(args, {"encoder": args.model, "vectors": args.vectors})
+    if args.vectors is not None and METHODS[args.method].trains:
+        raise InputError(f"Method {args.method} trains its encoder, so leave out --vectors.")
+    if args.save:
+        saving.check_folder(args.save, args.force)
+    data, vectors = _read(args)
+    options = {"model": args.model or None, "device": args.device, "random_state": args.seed}
+    options["drop_boilerplate"] = args.drop_boilerplate
+    estimator = pipeline.make_estimator(args.method, args.k, args.profile, **options)
+
+    note(f"Clustering {data.describe()}.")
+    clusters = estimator.fit(pipeline.texts_for(data, estimator), embeddings=vectors).labels_
+    if estimator.encoder_:
+        note(f"Encoder: {estimator.encoder_}.")
+    for passage in estimator.boilerplate_[:3]:
+        note(f"Left out: {passage[:70]!r}")
+    if args.report or data.labels:
+        data = pipeline.as_read(data, estimator)
+    counts = None if args.by is None else files.count_by(data, args.by, clusters)
+
+    @cache
+    def scores() -> Any:  # The baseline is a second fit, so it waits until the rows are safe.
+        return pipeline.score_with_baseline(data, estimator, args.method) if data.labels else None
+
+    def page() -> str:
+        more = {"counts": counts, "notes": args.notes, "id_column": args.id_column}
+        return pipeline.report_of_fit(data, estimator, scores=scores(), **more)
+
+    details = estimator.details_ if args.details else None
+    outputs.write(data, clusters, page, details, partial(estimator.save, force=args.force), note)
+    largest = estimator.clusters_.sort_values("size", ascending=False, kind="stable")
+    _show_clusters(args, largest, MOST_LISTED)
+    show_counts(args, counts)
+    show_scores(args, scores())
+
+
+def predict(args: Namespace) -> None:
+    if not Path(args.folder).expanduser().is_dir():
+        raise InputError(
+            f"There is no folder {args.folder}. Give the folder that `mist cluster --save` wrote, "
+            "and then the file of texts."
+        )
+    if holds_table(args.folder):
+        return tables.predict(args)
+    outputs = pipeline.Outputs.of(args, {"encoder": args.model, "vectors": args.vectors})
+    data, vectors = _read(args)
+    estimator = saving.load(args.folder, device=args.device, model=args.model)
+    outputs.check({"encoder": estimator.encoder_})  # known only now
+
+    note(f"Assigning {data.describe()}.")
+    texts, counts = pipeline.texts_for(data, estimator), None
+    # A model of format 1 has no names or details, and goes without.
+    if args.details or ((args.report or args.by) and "name" in estimator.clusters_):
+        details, embedded = estimator._details_and_vectors(texts, vectors)
+        clusters = details.pop("cluster").to_numpy()
+        note(f"No cluster fits {details['novel'].sum():,} of them.")
+    else:
+        details, clusters = None, estimator.predict(texts, embeddings=vectors)
+    scores = pipeline.score_texts(data, {"saved model": clusters}) if data.labels else None
+    if args.by is not None:  # As in the report, a row that fits no cluster counts in none.
+        none, parts = estimator.clusters_.index.max() + 1, clusters.copy()
+        parts[[] if details is None else details["novel"] == 1] = none
+        counts = files.count_by(data, args.by, parts).rename(index={none: "none"})
+
+    def page() -> str:
+        shown = estimator.transform(texts, embeddings=vectors) if details is None else embedded
+        found = clusters, shown, estimator.clusters_, scores, details
+        more = {"counts": counts, "notes": args.notes, "id_column": args.id_column}
+        return files.render_report(pipeline.as_read(data, estimator), *found, **more)
+
+    outputs.write(data, clusters, page, details if args.details else None, tell=note)
+    show_counts(args, counts)
+    show_scores(args, scores)
+
+
+def edit(args: Namespace) -> None:
+    if holds_table(args.folder):
+        raise InputError(f"{args.folder} is a table's model. Give one that `mist cluster` saved.")
+    path = Path(args.folder).expanduser()
+    saving.read_header(path)
+    target = args.save or (args.folder if args.merge or args.unmerge or args.rename else None)
+    in_place = target is not None and Path(target).expanduser().resolve() == path.resolve()
+    if target is not None:
+        saving.check_folder(target, args.force or in_place)
+    with locked(path) if in_place else nullcontext():  # Of two edits at once, the second waits.
+        estimator = saving.load(args.folder, "cpu", model=args.model)
+        for cluster in args.unmerge:
+            estimator.unmerge(cluster)
+        for clusters in args.merge:
+            estimator.merge(clusters)
+        if args.rename:
+            estimator.rename(dict(args.rename))
+        if target is not None:
+            estimator.save(target, force=args.force)
+            note(f"Wrote {target}.")
+    _show_clusters(args, estimator.clusters_, estimator.n_clusters_)
+
+
+def _read(args: Namespace) -> tuple[files.TextFile, Any]:
+    """The file and any vectors, once all that the options ask of them is known to be possible."""
+    data = files.read_texts(args.file, args.text_column, args.label_column, **pipeline.layout(args))
+    files.check_fits(data, args.output)
+    if args.by is not None:
+        groups_of(data, args.by)
+    if args.id_column is not None:
+        data.column(args.id_column)
+    return data, None if args.vectors is None else files.read_vectors(args.vectors, data)
+
+
+def _show_clusters(args: Namespace, summary: pd.DataFrame, most: int) -> None:
+    """Each row of `clusters_`, with the keywords that its name does not hold."""
+    about = []
+    for row in summary.to_dict("records"):
+        name = row.get("name", "")  # A model of format 1 has none.
+        others = ", ".join([word for word in row["keywords"] if word not in name.lower()][:4])
+        about.append(f"{name} ({others})" if others else name)
+    show_clusters(args, summary["size"], "name (other keywords)", about, most)
