@@ -3,7 +3,7 @@
 import json
 import lzma
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from mist.errors import check_choice
@@ -32,10 +32,7 @@ def augment(
     model, rate = parse_augmenter(augmenter)
     check_choice("back end", backend, BACKENDS)
     substituter = cache(lambda: BACKENDS[backend](model, rate, device))
-
-    def file_of(part: Sequence[str]) -> Path:
-        return edits_file(part, augmenter, seed, backend)
-
+    file_of = partial(edits_file, augmenter=augmenter, seed=seed, backend=backend)
     if not (edits := _read(whole := file_of(texts))):
         parts = [texts[start : start + CHUNK] for start in range(0, len(texts), CHUNK)]
         for part in progress(parts, f"Augmenting with {augmenter}"):
@@ -59,6 +56,6 @@ def _read(path: Path) -> list[list[Edit]]:
 
 
 def _write(path: Path, edits: list[list[Edit]]) -> list[list[Edit]]:
-    with atomic(path) as partial:
-        partial.write_bytes(lzma.compress(json.dumps(edits, separators=(",", ":")).encode()))
+    with atomic(path) as file:
+        file.write_bytes(lzma.compress(json.dumps(edits, separators=(",", ":")).encode()))
     return edits

@@ -5,16 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
+from sklearn import base
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
@@ -25,26 +20,21 @@ from mist.describe.details import DetailsMixin
 from mist.encoder import MOST_TOKENS, encode, encode_whole
 from mist.errors import CollapseWarning, InputError, check_count, check_seed, warn
 from mist.inputs import boilerplate, cleaning, languages
-from mist.inputs.pretrained import Reading, is_packed, load_model, prompt_of, read
-from mist.inputs.texts import (
-    OTHER_ENCODER,
-    distinct_texts,
-    distinct_vectors,
-    rewritten,
-    spread,
-    warn_of_rows,
-)
+from mist.inputs.pretrained import OTHER_ENCODER, Reading, is_packed, load_model, prompt_of, read
+from mist.inputs.texts import distinct_texts, distinct_vectors, rewritten, spread, warn_of_rows
 from mist.runtime.devices import choose_device
 from mist.settings import SMALL_MODEL, TEXT_CHARACTERS
+
+Fitted = tuple[np.ndarray, np.ndarray]  # the distinct texts' vectors, and their clusters
 
 
 @dataclass(eq=False, repr=False)
 class TextClusterer(
     DetailsMixin,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-    BaseEstimator,
+    base.ClassNamePrefixFeaturesOutMixin,
+    base.ClusterMixin,
+    base.TransformerMixin,
+    base.BaseEstimator,
     ABC,
 ):
     """Clusters the distinct texts, so duplicates agree. A blank text gets cluster -1.
@@ -72,8 +62,6 @@ class TextClusterer(
     drop_boilerplate: bool = True
 
     _trains = False
-    # The attributes that are saved as JSON, each with its value in a model that is too old for it.
-    _SAVED: ClassVar[dict[str, Any]] = {"n_blank_": 0, "n_truncated_": 0, "boilerplate_": []}
 
     def _choose_encoder(self, texts: Sequence[str] = ()) -> dict[str, Any]:
         """Check the parameters, and say which encoder they and these texts call for."""
@@ -96,16 +84,9 @@ class TextClusterer(
         used = {"model": name, "prompt": prompt_of(self._model)}
         self._encoder_config: dict[str, Any] = encoder | used
 
-    def _go_without_encoder(self) -> None:
-        self._model = None
-        self._encoder_config = {}
-
     @abstractmethod
-    def _fit(self, texts: list[str], vectors: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """Set `cluster_centers_`, and return the distinct texts' vectors and clusters.
-
-        A method that trains is given no `vectors`.
-        """
+    def _fit(self, texts: list[str], vectors: Any, seed: int) -> Fitted:
+        """Set `cluster_centers_`. A method that trains is given no `vectors`."""
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         how = encode_whole if self._encoder_config.get("pieces") else encode
@@ -143,12 +124,10 @@ class TextClusterer(
         elif vectors is None or self.model is not None:
             self._load(self._choose_encoder(texts))
         else:
-            self._go_without_encoder()
+            self._model, self._encoder_config = None, {}
         reading = self._read(texts) if vectors is None else None
         if reading and reading.alike:
-            raise InputError(
-                f"The encoder reads all these texts as one and the same. {OTHER_ENCODER}"
-            )
+            raise InputError(f"The encoder reads these texts as one and the same. {OTHER_ENCODER}")
         self.n_blank_, self.n_truncated_ = warn_of_rows(index, reading)
         if vectors is None and not self._trains:
             vectors = self._encode(texts)
@@ -244,7 +223,8 @@ class TextClusterer(
             )
         if not isinstance(self.prompt, str | None):
             raise InputError(f'prompt must be a text, such as "query: ", not {self.prompt!r}.')
-        if y is not None and _are_vectors(y):
+        first = np.asarray(y[:1] if isinstance(y, list) or hasattr(y, "shape") else [])
+        if first.ndim == 2 and first.shape[1] > 1 and first.dtype.kind == "f":  # hardly labels
             warn(
                 "The second argument, y, is never read. To cluster by vectors of your own, "
                 "call fit(texts, embeddings=vectors)."
@@ -253,9 +233,7 @@ class TextClusterer(
 
     def _check_k(self, n_texts: int, when: str = "") -> None:
         if n_texts < 2:
-            raise InputError(
-                f"Clustering needs at least 2 distinct texts, and got {n_texts}{when}."
-            )
+            raise InputError(f"Clustering needs at least 2 distinct texts, got {n_texts}{when}.")
         if self.n_clusters != "auto":
             check_count('n_clusters, unless it is "auto",', self.n_clusters, 2)
             if int(self.n_clusters) > n_texts:
@@ -299,9 +277,8 @@ class TextClusterer(
         """The distinct texts, cleaned as the fitted ones were, and each row's place among them."""
         check_is_fitted(self, "labels_")
         copies = self._encoder_config.get("copies")  # None if `fit` did not clean
-        texts, index = distinct_texts(
-            X, TEXT_CHARACTERS if copies is None else cleaning.RAW_CHARACTERS
-        )
+        most = TEXT_CHARACTERS if copies is None else cleaning.RAW_CHARACTERS
+        texts, index = distinct_texts(X, most)
         if copies is not None:
             texts = list(map(cleaning.plain, texts))
         texts = boilerplate.strip(texts, self.boilerplate_)
@@ -324,9 +301,7 @@ class TextClusterer(
         texts, index = self._cleaned(X)
         vectors = self._own_vectors(embeddings, index)
         if vectors is None and self._model is None:
-            raise InputError(
-                "This model was fitted on your own embeddings. Give the new texts' too."
-            )
+            raise InputError("The model was fitted on your own embeddings. Give the new ones too.")
         reading = self._read(texts) if vectors is None and not quiet else None
         if not quiet:
             warn_of_rows(index, reading)
@@ -338,9 +313,3 @@ class TextClusterer(
                 f"{self._n_features_out}. Use the encoder that the model was fitted with."
             )
         return texts, index, vectors, reading
-
-
-def _are_vectors(y: Any) -> bool:
-    """Whether this is a table of fractions, and so hardly a pipeline's labels."""
-    first = np.asarray(y[:1] if isinstance(y, list) or hasattr(y, "shape") else [])
-    return first.ndim == 2 and first.shape[1] > 1 and first.dtype.kind == "f"

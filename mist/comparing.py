@@ -13,7 +13,6 @@ from mist.experiments import data, own
 from mist.experiments.identity import identify
 from mist.experiments.jobs import Job
 from mist.experiments.plans import RETUNED_SCCL, Variant
-from mist.experiments.runs import UNTRAINED_METHODS
 from mist.figures.comparison import Comparison
 from mist.methods import METHODS, Method
 from mist.runtime.progress import progress
@@ -62,18 +61,13 @@ def compare(
     check_count("seeds", seeds, 1)
     check_count("first_seed", first_seed, 0)
     changes = parse_settings(settings)
-    sources = data.expand(data.with_columns(datasets, text_column, label_column))
-    for source in sources:
-        if source.path:
-            data.load(source)  # so that a bad file stops us now
+    sources = data.checked(datasets, text_column, label_column)
     entries = {
         str(name): _entry(method, profile, changes, give_k) for name, method in methods.items()
     }
 
     order = product(range(first_seed, first_seed + seeds), sources, entries)
-    asked = [
-        (name, source, entries[name].job(source=source, seed=seed)) for seed, source, name in order
-    ]
+    asked = [(name, d, entries[name].job(source=d, seed=seed)) for seed, d, name in order]
     for _, _, job in asked:
         if job.lacks and not job.done:
             raise InputError(job.lacks)
@@ -96,10 +90,8 @@ def _entry(method: Any, profile: str, changes: dict[str, Any], give_k: bool) -> 
     if hasattr(method, "fit_predict") and not isinstance(method, type):
         code = identify(clone(method, safe=False))
         job = partial(own.estimator_job, estimator=method, code=code, s=usual, give_k=give_k)
-        has_k = give_k and own.k_parameters(method)
-        return _Entry(
-            job, differs="makes its own vectors" + ("" if has_k else ", and is not given k")
-        )
+        no_k = "" if give_k and own.k_parameters(method) else ", and is not given k"
+        return _Entry(job, differs=f"makes its own vectors{no_k}")
     mine = method if isinstance(method, Method) else Method("own", method)
     if not callable(mine.loss) or isinstance(mine.loss, type) or hasattr(mine.loss, "parameters"):
         raise InputError(
@@ -118,10 +110,8 @@ def _ours() -> dict[str, tuple[Variant, str]]:
         for method in METHODS.values()
         for row in method.rows
     }
-    found["sccl-retuned"] = RETUNED_SCCL, "argmax"
-    return found | {
-        name: (Variant(name, name, name), "") for name in ("embedding-kmeans", "bertopic")
-    }
+    found |= {name: (Variant(name, name, name), "") for name in ("embedding-kmeans", "bertopic")}
+    return found | {"sccl-retuned": (RETUNED_SCCL, "argmax")}
 
 
 def _one_of_ours(name: str, profile: str, changes: dict[str, Any]) -> _Entry:
@@ -132,11 +122,7 @@ def _one_of_ours(name: str, profile: str, changes: dict[str, Any]) -> _Entry:
     job = partial(variant.job, profile=profile, settings=changes)
     if name == "kmeans":
         return _Entry(job, way, "is k-means at step 0 of training, on vectors of unequal length")
-    if variant.method in UNTRAINED_METHODS:
-        tokens = job(source=data.source("sample"), seed=0).inputs["max_tokens"]
-        usual = settings_for(profile, **changes).max_tokens
-        if tokens != usual:
-            return _Entry(
-                job, way, f"reads {tokens} tokens of a text, where training reads {usual}"
-            )
+    tokens = job(source=data.source("sample"), seed=0).inputs.get("max_tokens")
+    if tokens and tokens != (usual := settings_for(profile, **changes).max_tokens):
+        return _Entry(job, way, f"reads {tokens} tokens of a text, where training reads {usual}")
     return _Entry(job, way)

@@ -11,15 +11,8 @@ from torch import Tensor, nn
 from mist.errors import InputError, warn
 from mist.fast.packing import Layout, Packed, send
 from mist.fast.transformer import PackedTransformer
-from mist.inputs.pretrained import (
-    in_parts,
-    is_packed,
-    is_plain,
-    is_static,
-    load_model,
-    pieces,
-    prompt_of,
-)
+from mist.inputs import pretrained
+from mist.inputs.pretrained import in_parts, is_packed, is_static, load_model
 from mist.runtime.devices import explain_memory
 from mist.runtime.progress import progress
 from mist.settings import SMALL_MODEL
@@ -50,9 +43,13 @@ class Encoder(nn.Module):
             raise InputError(
                 "A static model has no layers to train. Use it with AutoCluster or EncoderKMeans."
             )
-        self.tokenizer, self.device, self.prompt = model.tokenizer, model.device, prompt_of(model)
+        self.tokenizer, self.device, self.prompt = (
+            model.tokenizer,
+            model.device,
+            pretrained.prompt_of(model),
+        )
         self.net = PackedTransformer(model[0].auto_model)
-        if not is_plain(model):
+        if not pretrained.is_plain(model):
             warn(
                 "This model has a pooling or a Dense layer of its own, which is replaced here by "
                 "the mean of its token vectors. AutoCluster and EncoderKMeans use it as it is."
@@ -150,7 +147,7 @@ def encode_whole(model: Any, texts: Sequence[str], max_tokens: int) -> np.ndarra
     """As `encode`, but a longer text gets the mean direction of its pieces."""
     found = []
     for rows in np.array_split(np.arange(len(texts)), sum(map(len, texts)) // PART + 1):
-        split = pieces(model, [texts[row] for row in rows], max_tokens)
+        split = pretrained.pieces(model, [texts[row] for row in rows], max_tokens)
         vectors = encode(model, [piece for own in split for piece in own], max_tokens)
         if len(vectors) > len(split):
             starts = np.cumsum([0, *map(len, split[:-1])])

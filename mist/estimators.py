@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,9 @@ import torch
 
 from mist.assign import kmeans, sample_rows
 from mist.augment import augment
-from mist.base import TextClusterer
+from mist.base import Fitted, TextClusterer
 from mist.encoder import Encoder
-from mist.errors import InputError, check_choice, check_count
+from mist.errors import InputError, check_count
 from mist.graph.choice import choose_k
 from mist.inputs.languages import encoder_for
 from mist.inputs.texts import MOST_TEXTS
@@ -39,9 +38,7 @@ class EncoderKMeans(TextClusterer):
     1
     """
 
-    def _fit(
-        self, texts: list[str], vectors: np.ndarray, seed: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _fit(self, texts: list[str], vectors: np.ndarray, seed: int) -> Fitted:
         k = choose_k(vectors, seed) if self.n_clusters == "auto" else int(self.n_clusters)
         some = vectors[sample_rows(len(texts), max(50_000, k), seed)]
         restarts = 10 if len(some) * k < 10**6 else 3
@@ -97,7 +94,7 @@ class FineTuned(TextClusterer):
         return self._encoder.vectors(self._encoder.tokenize(texts))
 
     @explain_memory()
-    def _fit(self, texts: list[str], _: None, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    def _fit(self, texts: list[str], _: None, seed: int) -> Fitted:
         s, encoder = self._settings(), self._encoder
         method = METHODS[self.method] if isinstance(self.method, str) else self.method
         k = None if self.n_clusters == "auto" else int(self.n_clusters)
@@ -171,10 +168,3 @@ class SCCL(FineTuned):
     """
 
     method: str = field(default="sccl", init=False)
-
-
-def estimator_for(method: str, **options: Any) -> TextClusterer:
-    """The unfitted estimator of a method in the table, with these arguments."""
-    check_choice("method", method, METHODS)
-    kind = resolve_name(METHODS[method].estimator)
-    return kind(method=method, **options) if kind is FineTuned else kind(**options)

@@ -3,7 +3,6 @@
 import re
 import warnings
 from contextlib import suppress
-from copy import copy
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -35,9 +34,8 @@ _SAME_ENCODER = "Give the encoder that the model was fitted with (model=, or --m
 def check_folder(folder: str | Path, force: bool = False, estimator: Any = None) -> None:
     """Refuse a place where saving would fail, or would lose what someone else has saved."""
     path = Path(folder).expanduser()
-    model_folder.check_place(
-        folder, lambda _: {"estimator", "arrays"} <= set(model_folder.read_header(path))
-    )
+    fields = {"estimator", "arrays"}
+    model_folder.check_place(folder, lambda _: fields <= set(model_folder.read_header(path)))
     if force or not (stamp := _stamp(path)):
         return
     if estimator is not None and path.resolve() in estimator._stamps:
@@ -73,8 +71,10 @@ def save(estimator: Any, folder: str | Path, force: bool = False) -> None:
         "encoder": estimator._encoder_config,
         "clusters": table.to_dict("list") | {"examples": [[]] * len(table)},
         "edits": estimator._edits,
-    } | {name: getattr(estimator, name) for name in estimator._SAVED}
-    header["boilerplate_"] = [estimator._seals.get(p, p) for p in estimator.boilerplate_]
+        "n_blank_": estimator.n_blank_,
+        "n_truncated_": estimator.n_truncated_,
+        "boilerplate_": [estimator._seals.get(p, p) for p in estimator.boilerplate_],
+    }
     arrays |= estimator._state() | {"cluster_centers_": estimator.cluster_centers_}
     if estimator._encoder_config:
         arrays["probes"] = estimator._encode(PROBES)
@@ -129,15 +129,19 @@ def _read(path: Path) -> tuple[str | None, Header, Arrays]:
 def _restored(kind: Any, header: Header, arrays: Arrays, device: str, model: Any) -> Any:
     given = {} if model is None else {"model": model}
     estimator = kind(**header["parameters"] | {"device": device} | given)
-    for name, earlier in kind._SAVED.items():
-        setattr(estimator, name, header.get(name, copy(earlier)))
+    for name, earlier in {"n_blank_": 0, "n_truncated_": 0, "boilerplate_": []}.items():
+        setattr(estimator, name, header.get(name, earlier))
     estimator.cluster_centers_ = arrays["cluster_centers_"]
     estimator._restore_details(pd.DataFrame(header["clusters"]), arrays, header["edits"])
     if not header["encoder"] and not given:  # It was fitted on a user's own vectors.
-        estimator._go_without_encoder()
+        estimator._model, estimator._encoder_config = None, {}
     else:
         encoder = (header["encoder"] or estimator._choose_encoder()) | given
-        _check_encoder_is_here(encoder["model"])
+        name, cure = encoder["model"], "Give it as mist.load(folder, model=...), or with --model."
+        if name is None:
+            raise InputError(f"This model was fitted with an encoder that came loaded. {cure}")
+        if isinstance(name, str) and Path(name).is_absolute() and not Path(name).is_dir():
+            raise InputError(f"This model's encoder is not at {name}. {cure}")
         estimator._load(encoder)
     estimator._restore(arrays)
     if estimator._encoder_config and not _is_same_encoder(estimator, arrays.get("probes")):
@@ -159,16 +163,6 @@ def _is_same_encoder(estimator: Any, probes: np.ndarray | None) -> bool:
         return True
     with warnings.catch_warnings(action="ignore"):
         return np.mean(estimator.predict(typical.values()) == list(typical)) >= 0.9
-
-
-def _check_encoder_is_here(name: Any) -> None:
-    if name is None:
-        cause = "This model was fitted with an encoder that came loaded"
-    elif isinstance(name, str) and Path(name).is_absolute() and not Path(name).is_dir():
-        cause = f"This model's encoder is not at {name}"
-    else:
-        return
-    raise InputError(f"{cause}. Give it as mist.load(folder, model=...), or with --model.")
 
 
 def read_header(path: Path) -> Header:

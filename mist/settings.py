@@ -15,7 +15,6 @@ from mist.methods import METHODS, PAIRS, Method
 PAPER_MODEL = "sentence-transformers/paraphrase-mpnet-base-v2"
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-AUTO_REVISION = 2  # Raise it when the recipe `auto` changes.
 TEXT_CHARACTERS = 10_000  # of a text. A tokenizer would split all of it before it cuts.
 AUGMENTERS = {
     "bert": "google-bert/bert-base-uncased",

@@ -28,16 +28,15 @@ import pandas as pd
 
 from mist.datasets import has_authors_copies
 from mist.experiments.data import expand, title_of, with_columns
-from mist.experiments.effects import at_least
 from mist.experiments.plans import plans
 from mist.experiments.published import published
 from mist.experiments.results import collect
 from mist.experiments.rounding import fixed
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS
 from mist_book.figures import plots, scores
-from mist_book.figures.sentences import say_change, say_scale
-from mist_book.figures.status import show_status
+from mist_book.figures.status import say_change, say_scale, show_gap, show_status
+from mist_book.leads import at_least
 from mist_book.parameters import READER_PARAMETERS, RUN_PARAMETERS, check_parameters
 from mist_book.texts import facts
 

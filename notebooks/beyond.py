@@ -34,17 +34,16 @@ from mist.datasets import BENCHMARKS
 from mist.experiments.data import EXTRA_SETS, title_of
 from mist.experiments.effects import effect
 from mist.experiments.plans import SMALLEST
-from mist.experiments.published import best_published, published
+from mist.experiments.published import published
 from mist.experiments.results import collect
 from mist.experiments.rounding import fixed
-from mist.figures.page import say, show_figure, show_source, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, PALETTE, PUBLISHED, canvas
 from mist.graph.linkage import UNEVEN, evenness
 from mist.graph.neighbours import ROUNDS, neighbour_graph, smooth
-from mist_book.figures.beyond import main_table, mean_of, table
 from mist_book.figures.costs import benchmark, method_of
-from mist_book.figures.scores import means_by_seed
-from mist_book.figures.status import show_status
+from mist_book.figures.scores import best_published, main_table, mean_of, means_by_seed, table
+from mist_book.figures.status import show_source, show_status
 from mist_book.parameters import RUN_PARAMETERS, check_parameters
 
 check_parameters(globals(), *RUN_PARAMETERS)

@@ -24,11 +24,12 @@ import numpy as np
 import pandas as pd
 
 from mist.experiments.data import SIZES, expand, name_of, title_of, with_columns
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import PALETTE, PUBLISHED
 from mist.metrics import accuracy
 from mist.objectives import adaptive_lambda
 from mist_book.figures.plots import panels
+from mist_book.figures.status import show_gap
 from mist_book.parameters import check_parameters
 from mist_book.texts import facts
 

@@ -24,9 +24,10 @@ import seaborn as sns
 
 import mist
 from mist.experiments import data
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, canvas
 from mist.metrics import scores
+from mist_book.figures.status import show_gap
 from mist_book.parameters import check_parameters
 from mist_book.texts.details import DRAWS, MOST_ROWS, SETS, study
 

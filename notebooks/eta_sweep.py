@@ -32,8 +32,7 @@ from mist.experiments.results import collect
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
 from mist_book.figures import plots, scores
-from mist_book.figures.sentences import say_change, say_scale
-from mist_book.figures.status import show_status
+from mist_book.figures.status import say_change, say_scale, show_status
 from mist_book.parameters import READER_PARAMETERS, RUN_PARAMETERS, check_parameters
 
 check_parameters(globals(), *RUN_PARAMETERS, *READER_PARAMETERS, plans=["eta"])

@@ -29,11 +29,11 @@ from mist.experiments.published import published
 from mist.experiments.results import collect
 from mist.experiments.rounding import fixed
 from mist.experiments.runs import MAP_SIDE, read_map
-from mist.figures.page import say, show_gap, show_plot, show_table
+from mist.figures.page import say, show_table
 from mist.figures.theme import COLOURS, METHODS, PUBLISHED
 from mist_book.catalogue import film_run
-from mist_book.figures.explore import as_label, blank, blank_map, buttons
-from mist_book.figures.status import show_status
+from mist_book.figures.explore import as_label, blank, blank_map, buttons, show_plot
+from mist_book.figures.status import show_gap, show_status
 from mist_book.parameters import check_parameters
 from mist_book.texts import facts
 

@@ -38,13 +38,14 @@ from mist.errors import check_choice, check_count
 from mist.experiments.data import expand, load
 from mist.experiments.effects import effect
 from mist.experiments.results import collect
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, PALETTE, canvas
 from mist.metrics import scores
 from mist.objectives import adaptive_lambda
 from mist.runtime.progress import progress
 from mist.settings import parse_settings, settings_for
 from mist_book.figures.exercises import Check
+from mist_book.figures.status import show_gap
 from mist_book.parameters import check_parameters
 
 check_parameters(globals(), "dataset", "profile", "settings", "seed", "device")

@@ -21,12 +21,12 @@ import seaborn as sns
 
 from mist.errors import check_count
 from mist.experiments.data import title_of
-from mist.experiments.effects import INCONCLUSIVE, SUPPORTED, at_least, effect
+from mist.experiments.effects import INCONCLUSIVE, SUPPORTED, effect
 from mist.experiments.plans import ALL
 from mist.experiments.rounding import fixed
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import PUBLISHED, canvas
-from mist_book.leads import Lead
+from mist_book.leads import Lead, at_least
 from mist_book.parameters import check_parameters
 from mist_book.texts import evidence as texts
 

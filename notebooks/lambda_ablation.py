@@ -32,11 +32,11 @@ from mist.experiments.effects import CONTRADICTED, INCONCLUSIVE, SUPPORTED, effe
 from mist.experiments.results import collect
 from mist.experiments.rounding import with_spread
 from mist.figures.page import say, show_figure, show_table
-from mist.figures.theme import COLOURS, VARIANTS, canvas
+from mist.figures.theme import COLOURS, canvas
 from mist.objectives import adaptive_lambda
 from mist_book.figures import plots, scores
-from mist_book.figures.sentences import say_change, say_scale
-from mist_book.figures.status import show_status
+from mist_book.figures.plots import VARIANTS
+from mist_book.figures.status import say_change, say_scale, show_status
 from mist_book.parameters import READER_PARAMETERS, RUN_PARAMETERS, check_parameters
 
 check_parameters(globals(), *RUN_PARAMETERS, *READER_PARAMETERS, plans=["lambda", "noise"])

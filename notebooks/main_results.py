@@ -39,7 +39,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from mist.datasets import BENCHMARKS
-from mist.experiments.data import TUNED_ON, expand, load, name_of, title_of, with_columns
+from mist.experiments.data import expand, load, name_of, title_of, with_columns
 from mist.experiments.published import TABLE_1, published
 from mist.experiments.records import unpack
 from mist.experiments.results import collect
@@ -48,10 +48,10 @@ from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, METHODS, PUBLISHED, canvas
 from mist_book.claims import ENOUGH_SEEDS
 from mist_book.figures import plots, scores
-from mist_book.figures.sentences import say_change, say_scale
-from mist_book.figures.status import show_status
+from mist_book.figures.status import say_change, say_scale, show_status
 from mist_book.parameters import READER_PARAMETERS, RUN_PARAMETERS, check_parameters
 from mist_book.texts import facts, logs
+from mist_book.texts.evidence import TUNED_ON
 
 check_parameters(globals(), *RUN_PARAMETERS, *READER_PARAMETERS, "methods", plans=["main"])
 dataset = with_columns(dataset, text_column, label_column)

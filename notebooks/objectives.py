@@ -25,9 +25,10 @@ from scipy.special import log_expit
 from sklearn.preprocessing import normalize
 
 from mist import objectives
-from mist.figures.page import say, show_figure, show_source
+from mist.figures.page import say, show_figure
 from mist.figures.theme import PALETTE, PUBLISHED, canvas
 from mist_book.figures.exercises import Check
+from mist_book.figures.status import show_source
 from mist_book.parameters import check_parameters
 
 check_parameters(globals(), "alpha")

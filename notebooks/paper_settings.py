@@ -43,19 +43,19 @@ from mist.experiments.data import title_of, with_columns
 from mist.experiments.published import TABLE_1, published
 from mist.experiments.results import collect
 from mist.experiments.rounding import fixed
-from mist.experiments.sweep import duration
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, PUBLISHED
 from mist.methods import ROWS
 from mist.settings import parse_settings
 from mist_book.catalogue import PLANS, jobs_for
 from mist_book.figures import costs, plots
 from mist_book.figures.scores import score_table
-from mist_book.figures.status import show_status
+from mist_book.figures.status import show_gap, show_status
 from mist_book.parameters import READER_PARAMETERS, RUN_PARAMETERS, check_parameters
 from mist_book.texts import logs
-from mist_book.texts.first_step import first_step_job
+from mist_book.texts.logs import first_step_job
 from mist_book.timing.benchmarks import gpu_job
+from mist_book.workers import duration
 
 check_parameters(
     globals(),

@@ -24,7 +24,8 @@ import pandas as pd
 from mist.datasets import BENCHMARKS
 from mist.experiments.data import EXTRA_SETS, title_of
 from mist.experiments.runs import untrained_job
-from mist.figures.page import say, show_gap, show_table
+from mist.figures.page import say, show_table
+from mist_book.figures.status import show_gap
 from mist_book.parameters import check_parameters
 from mist_book.texts.raw import BIG, SEEDS, SMALL, jobs
 

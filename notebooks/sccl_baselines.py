@@ -35,8 +35,7 @@ from mist.experiments.results import collect
 from mist.experiments.rounding import fixed
 from mist.figures.page import say, show_table
 from mist_book.figures import scores
-from mist_book.figures.sentences import say_scale
-from mist_book.figures.status import show_status
+from mist_book.figures.status import say_scale, show_status
 from mist_book.leads import Lead
 from mist_book.parameters import READER_PARAMETERS, RUN_PARAMETERS, check_parameters
 from mist_book.texts import evidence as texts

@@ -29,10 +29,11 @@ from mist.datasets import BENCHMARKS
 from mist.errors import check_choice
 from mist.experiments.effects import effect
 from mist.experiments.results import collect
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, METHODS, PUBLISHED, canvas
 from mist.metrics import accuracy, nmi
 from mist_book.figures.exercises import Check
+from mist_book.figures.status import show_gap
 from mist_book.parameters import check_parameters
 
 check_parameters(globals(), "dataset")

@@ -33,12 +33,12 @@ from mist.encoder import MOST_TOKENS, encode, load_model
 from mist.errors import check_choice, check_count
 from mist.experiments.data import expand, load
 from mist.experiments.runs import MAP_SIDE
-from mist.figures.page import say, show_figure, show_plot, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, PALETTE, canvas
 from mist.metrics import scores
 from mist.settings import SMALL_MODEL
 from mist_book.figures.exercises import Check
-from mist_book.figures.explore import as_label, blank_map, buttons
+from mist_book.figures.explore import as_label, blank_map, buttons, show_plot
 from mist_book.parameters import check_parameters
 
 check_parameters(globals(), "dataset", "seeds", "max_rows", "device")

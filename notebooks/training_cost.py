@@ -30,19 +30,19 @@ import pandas as pd
 import seaborn as sns
 
 from mist.experiments import records
-from mist.experiments.data import TUNED_ON, expand, title_of, with_columns
-from mist.experiments.published import HOURS
+from mist.experiments.data import expand, title_of, with_columns
 from mist.experiments.results import collect
 from mist.experiments.rounding import with_spread
 from mist.experiments.runs import flops, read_map
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS
 from mist.methods import METHODS, ROWS
 from mist.settings import parse_settings, settings_for
 from mist_book.catalogue import film_run
 from mist_book.figures import costs, plots
-from mist_book.figures.status import show_status
+from mist_book.figures.status import show_gap, show_status
 from mist_book.parameters import READER_PARAMETERS, RUN_PARAMETERS, check_parameters
+from mist_book.texts.evidence import HOURS, TUNED_ON
 
 check_parameters(globals(), *RUN_PARAMETERS, *READER_PARAMETERS, plans=["main"])
 dataset, settings = with_columns(dataset, text_column, label_column), parse_settings(settings)

@@ -23,10 +23,9 @@ import pandas as pd
 
 from mist.experiments.data import title_of
 from mist.experiments.effects import CONTRADICTED, INCONCLUSIVE, SUPPORTED
-from mist.experiments.published import HOURS
 from mist.experiments.rounding import fixed, with_spread
 from mist.experiments.tables.studies import study
-from mist.figures.page import say, show_gap, show_table
+from mist.figures.page import say, show_table
 from mist.figures.theme import PALETTE
 from mist_book.claims import (
     MIST,
@@ -37,6 +36,7 @@ from mist_book.claims import (
     judge_mist,
     verdict_with_scale,
 )
+from mist_book.figures.status import show_gap
 from mist_book.leads import Lead
 from mist_book.parameters import check_parameters
 from mist_book.tables import evidence as tables
@@ -45,6 +45,7 @@ from mist_book.tables.as_published import JOB
 from mist_book.tables.published import PUBLISHED_KL
 from mist_book.tables.scoring import BOTH, NAMES, ONE_HOT, RANDOM, with_tsne
 from mist_book.texts import evidence as texts
+from mist_book.texts.evidence import HOURS
 
 check_parameters(globals(), "profile")
 first, second, in_tables = judge_mist(profile), judge_context(), judge(MIST, texts.theirs())

@@ -37,10 +37,10 @@ from mist.experiments.effects import CONTRADICTED, SUPPORTED, effect
 from mist.experiments.published import TABLE_1, published
 from mist.experiments.results import collect
 from mist.experiments.rounding import fixed, with_spread
-from mist.figures.page import say, show_figure, show_gap, show_table
+from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import COLOURS, PUBLISHED, canvas
 from mist_book.figures import scores
-from mist_book.figures.status import show_status
+from mist_book.figures.status import show_gap, show_status
 from mist_book.parameters import RUN_PARAMETERS, check_parameters
 from mist_book.texts import facts, uneven
 

@@ -35,9 +35,9 @@ from mist.categorical.glove import SIZES
 from mist.categorical.tsne import make_tsne
 from mist.errors import InputError
 from mist.experiments.rounding import with_spread
-from mist.experiments.tables.studies import BOOK_SIZES
 from mist.figures.page import say, show_figure, show_table
 from mist.figures.theme import PALETTE, canvas
+from mist_book.catalogue import BOOK_SIZES
 from mist_book.figures.categorical import label_map, name_points, records_of, scatter_groups
 from mist_book.figures.exercises import Check
 from mist_book.parameters import check_parameters

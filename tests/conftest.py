@@ -73,7 +73,7 @@ def server():
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     """`tiny(kind)` is the folder of a random encoder of three narrow layers."""
-    from mist_book.timing.stand_ins import random_encoder
+    from mist_book.timing.gpu import random_encoder
 
     shape = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4}
 

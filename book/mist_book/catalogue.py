@@ -9,12 +9,13 @@ from mist.experiments import data
 from mist.experiments.jobs import Job
 from mist.experiments.plans import plans
 from mist.experiments.runs import training_job
-from mist.experiments.tables import studies
+from mist.experiments.tables.studies import STUDIES, study
 from mist.settings import settings_for
 from mist_book.tables import as_published
 from mist_book.texts import details, facts, raw, uneven
-from mist_book.texts.first_step import first_step_job
+from mist_book.texts.logs import first_step_job
 
+BOOK_SIZES = (50, 100)  # the sizes of GloVe at which the book has Figure 8
 PLANS: dict[str, tuple[str, ...]] = {
     "from_scratch": ("helpdesk",),
     "datasets": (),
@@ -29,7 +30,7 @@ PLANS: dict[str, tuple[str, ...]] = {
     "sccl_baselines": ("sccl", "sccl-retuned"),
     "training_cost": ("main",),
     "paper_settings": ("exact-baseline", "one-start", "exact", "exact-sccl"),
-    **dict.fromkeys(studies.NOTEBOOKS, ()),
+    **dict.fromkeys(("word_map", "zoo", "flags", "table_methods"), ()),
     "verdicts": ("sccl-retuned",),
 }
 
@@ -67,8 +68,10 @@ def jobs_for(
             jobs.append(film_run(profile, data.expand(dataset, ("tweet",))[0]))
         if notebook == "paper_settings" and data.source("tweet") in data.expand(dataset):
             jobs.append(first_step_job())
-        if notebook in studies.NOTEBOOKS and second_paper:
-            jobs += studies.jobs_of(notebook)
+        if second_paper:
+            jobs += [study(name) for name in STUDIES if name.startswith(f"{notebook}-")]
+        if notebook == "word_map" and second_paper:
+            jobs += [study("word_map-figure8", glove_dim=size) for size in BOOK_SIZES[1:]]
         if notebook == "verdicts" and second_paper:
             jobs.append(as_published.JOB)
         for plan in PLANS[notebook]:

@@ -1,17 +1,48 @@
 """The shapes that a claim takes: a lead on the mean, on most datasets, or on every dataset."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, Literal
 
 import pandas as pd
 
-from mist.experiments.effects import NO_RUNS, Effect, at_least, effect
+from mist.experiments.effects import ALPHA, NO_RUNS, Difference, Effect, Scores, effect
 from mist.experiments.rounding import half_up
 
 Place = tuple[str, str]  # a dataset and a metric
 Evidence = dict[str, dict[Place, dict[Any, float]]]  # by a method's key, a place, and a seed
 Finding = tuple[Effect, str]  # and what was measured, as a sentence
+
+
+def at_least(count: int, cases: Sequence[Sequence[Scores]]) -> Effect:
+    """The lead that `count` of the cases reach. A case is a method's scores and then its rivals'.
+
+    The lead in a case is that over its best rival. The result is above zero just when the method
+    is ahead in `count` cases, so it tests "on most datasets" and "on every dataset". The interval
+    inverts the partial conjunction test of Benjamini and Heller (2008), with Simes' correction.
+    """
+    leads = [[Difference(first, rival) for rival in rivals] for first, *rivals in cases]
+    seeds = min((lead.seeds for case in leads for lead in case), default=0)
+    if not seeds:
+        return NO_RUNS
+
+    def lows(tail: float) -> list[float]:
+        ends = [min(lead.mean - lead.margin(tail) for lead in case) for case in leads]
+        return sorted(ends, reverse=True)
+
+    def highs(tail: float) -> list[float]:
+        ends = [min(lead.mean + lead.margin(tail / len(case)) for lead in case) for case in leads]
+        return sorted(ends)
+
+    # With several cases, the two ends are at risk in different situations, so each may take
+    # nearly all of ALPHA. With one case, each takes half.
+    risk = ALPHA * len(cases) / (len(cases) + 1)
+    rest = len(cases) - count + 1  # so many cases without a lead would rule the claim out
+    low = max(lows(risk * (j + 1) / rest)[count - 1 + j] for j in range(rest))
+    high = min(highs(risk * (j + 1) / count)[rest - 1 + j] for j in range(count))
+    mean = sorted(min(lead.mean for lead in case) for case in leads)[-count]
+    return Effect(mean, low, high, seeds)
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,7 @@ def check_parameters(namespace: dict[str, Any], *names: str, plans: Sequence[str
     if "profile" in given:
         check_choice("profile", given["profile"], PROFILES)
     if "dataset" in given:
-        columns = given.get("text_column"), given.get("label_column")
-        for source in data.expand(data.with_columns(namespace["dataset"], *columns)):
-            if source.path:
-                data.load(source)
+        data.checked(given["dataset"], given.get("text_column"), given.get("label_column"))
     if "first_seed" in given:
         check_count("seeds", given["seeds"], 1)
         check_count("first_seed", given["first_seed"], 0)

@@ -4,12 +4,3 @@ from mist.categorical.datasets import load_flags, load_zoo
 from mist.categorical.estimator import ContextAwareClustering
 from mist.categorical.glove import find_glove, read_glove
 from mist.categorical.notes import NoVectorWarning
-
-__all__ = [
-    "ContextAwareClustering",
-    "NoVectorWarning",
-    "find_glove",
-    "load_flags",
-    "load_zoo",
-    "read_glove",
-]

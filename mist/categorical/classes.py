@@ -46,9 +46,7 @@ class Classes:
     def scores(self, features: np.ndarray, rule: np.ndarray) -> np.ndarray:
         """(rows, k). A row belongs to the class with the highest."""
         width, squares = features.shape[1], np.square(features[:, self.kinds == "number"])
-        return np.asarray(
-            features @ rule[:, :width].T + squares @ rule[:, width:-1].T + rule[:, -1]
-        )
+        return features @ rule[:, :width].T + squares @ rule[:, width:-1].T + rule[:, -1]
 
     def _rule(
         self, features: np.ndarray, members: np.ndarray, mean: np.ndarray, variance: np.ndarray
@@ -58,9 +56,8 @@ class Classes:
         means = sums / sizes  # (k, d)
 
         # Words and numbers are normal. All classes share a word's variance, but not a number's.
-        spread = np.tile(
-            np.bincount(self.places, variance)[self.places] / WORD_AXES, (len(sums), 1)
-        )
+        of_words = np.bincount(self.places, variance)[self.places] / WORD_AXES
+        spread = np.tile(of_words, (len(sums), 1))
         within = members.T @ np.square(features[:, number]) / sizes - np.square(means[:, number])
         spread[:, number] = within.clip(0) + FLOOR * variance[number]
         spread[:, variance == 0] = 1

@@ -25,8 +25,8 @@ from mist.categorical.features import (
     column_kinds,
     texts_of,
 )
-from mist.categorical.glove import check_size, find_glove
-from mist.categorical.lookup import Match, checked, match, vectors_for
+from mist.categorical.glove import check_size
+from mist.categorical.lookup import Match, look_up
 from mist.categorical.notes import lookup_table, report, some
 from mist.categorical.tsne import fit_tsne, make_tsne
 from mist.errors import InputError, check_choice, check_count, check_number
@@ -133,9 +133,8 @@ class ContextAwareClustering(ClusterMixin, BaseEstimator):
         self.embedding_ = pd.DataFrame(points, index=table.index[kept])
         variances = pd.Series({name: b[kept].var(axis=0).sum() for name, b in blocks.items()})
         self.variance_shares_ = variances / (variances.sum() or 1)
-        self.separation_ = pd.Series(
-            {name: describing.separation(b[kept], clusters) for name, b in blocks.items()}
-        )
+        parted = {name: describing.separation(b[kept], clusters) for name, b in blocks.items()}
+        self.separation_ = pd.Series(parted)
         self.dropped_ = table.index[~kept]
         self.lookup_ = lookup_table(texts, matches)
         self.notes_ = recoded + report(table, self._columns, self.lookup_, kept, self.unknown)
@@ -173,9 +172,7 @@ class ContextAwareClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "labels_")
         table = as_table(X)
         if absent := [name for name in self.kinds_ if name not in table.columns]:
-            raise InputError(
-                f"The table lacks the columns {absent}. Give those that fit was given."
-            )
+            raise InputError(f"The table lacks the columns {absent}. Give those of the fit.")
         texts, matches, vectors = self._look_up(table, self._vectors)
         blocks, kept = self._encode(table, texts, vectors)
         anchors, clusters = self._anchors
@@ -290,9 +287,8 @@ class ContextAwareClustering(ClusterMixin, BaseEstimator):
     def _make_tsne(self, rows: int) -> Any:
         if self.tsne_dims is None:
             return None
-        return make_tsne(
-            rows, self.tsne_dims, self.perplexity, self.learning_rate, self.random_state
-        )
+        options = self.perplexity, self.learning_rate, self.random_state
+        return make_tsne(rows, self.tsne_dims, *options)
 
     def _look_up(
         self, table: pd.DataFrame, known: Mapping[str, np.ndarray]
@@ -306,38 +302,23 @@ class ContextAwareClustering(ClusterMixin, BaseEstimator):
         values = sorted({text for column in texts.values() for text in column} - {"", *known})
         if not values:
             return texts, {}, dict(known)
-        matches, vectors = self._vectors_of(values + list(known)[:VECTORS_CHECKED])
+        values += list(known)[:VECTORS_CHECKED]
+        if self.encoder is None:
+            matches, vectors = look_up(values, self.vectors, self.glove_dim, self.unknown == "keep")
+        else:
+            from mist.encoder import embed  # torch takes seconds to import
+
+            embedded = embed(values, self.encoder, self.device)
+            matches, vectors = {}, dict(zip(values, embedded, strict=True))
         if len({len(vector) for vector in (*vectors.values(), *known.values())}) > 1:
             raise InputError("These word vectors have another size than the fit's. Give the same.")
         # Most must agree, and not all: a copy of GloVe with more words splits fewer values.
         pairs = [(known[value], vectors[value]) for value in known.keys() & vectors.keys()]
         same = [np.linalg.norm(new - old) <= 0.03 * np.linalg.norm(old) for old, new in pairs]
         if 2 * sum(same) < len(same):
-            raise InputError(
-                "These word vectors differ from the fit's. Give the same, or fit again."
-            )
+            raise InputError("These word vectors differ from the fit's. Give those, or fit again.")
         matches = {value: found for value, found in matches.items() if value not in known}
         return texts, matches, vectors | dict(known)
-
-    def _vectors_of(self, values: list[str]) -> tuple[dict[str, Match], dict[str, np.ndarray]]:
-        if self.encoder is not None:
-            from mist.encoder import embed  # torch takes seconds to import
-
-            embedded = embed(values, self.encoder, self.device)
-            return {}, dict(zip(values, embedded, strict=True))
-        words = self.vectors
-        if not isinstance(words, Mapping):
-            path = find_glove(self.glove_dim) if words is None else words
-            words = vectors_for(values, path, self.glove_dim)
-        ranks = {word: rank for rank, word in enumerate(words)}
-        matches = {value: match(value, ranks, repair=self.unknown == "keep") for value in values}
-        used = checked({word: words[word] for found in matches.values() for word in found.words})
-        vectors = {
-            value: np.mean([used[word] for word in found.words], axis=0)
-            for value, found in matches.items()
-            if found.words
-        }
-        return matches, vectors
 
     def _encode(
         self, table: pd.DataFrame, texts: Texts, vectors: Mapping[str, np.ndarray]

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ MAX_CODES = 1000
 FEW_VALUES, ROWS_PER_VALUE = 30, 8
 
 Kinds = Mapping[Any, str | Mapping[Any, str]]
+Vectors = Mapping[str, np.ndarray]
 
 
 def as_table(data: Any) -> pd.DataFrame:
@@ -26,9 +27,8 @@ def as_table(data: Any) -> pd.DataFrame:
     try:
         table = pd.DataFrame(data).infer_objects()
     except (ValueError, TypeError):
-        raise InputError(
-            f"Give a table, such as pandas.read_csv(FILE) returns, not a {type(data).__name__}."
-        ) from None
+        kind = type(data).__name__
+        raise InputError(f"Give a table, as pandas.read_csv returns, not a {kind}.") from None
     if table.empty:
         raise InputError(
             f"The table is empty: {len(table)} rows, {table.shape[1]} columns. "
@@ -131,13 +131,7 @@ class Words:
     length: float
 
     @classmethod
-    def fit(
-        cls,
-        texts: list[str],
-        vectors: Mapping[str, np.ndarray],
-        scale: bool,
-        variance: float | None,
-    ) -> "Words":
+    def fit(cls, texts: list[str], vectors: Vectors, scale: bool, variance: float | None) -> Self:
         """Scaled vectors have this `variance`, or without one are as long as one-hot vectors."""
         known = np.array([vectors[text] for text in texts if text in vectors], dtype=float)
         square = np.square(known).sum(axis=1).mean()
@@ -146,7 +140,7 @@ class Words:
         # One constant keeps the column's geometry.
         return cls(known.mean(axis=0), float(np.sqrt(square)) if scale and square else 1.0)
 
-    def encode(self, texts: list[str], vectors: Mapping[str, np.ndarray]) -> np.ndarray:
+    def encode(self, texts: list[str], vectors: Vectors) -> np.ndarray:
         return np.array([vectors.get(text, self.mean) for text in texts]) / self.length
 
 
@@ -158,7 +152,7 @@ class Codes:
     mean: np.ndarray
 
     @classmethod
-    def fit(cls, column: pd.Series) -> "Codes":
+    def fit(cls, column: pd.Series) -> Self:
         codes = pd.Series(map(code_of, respelt(texts_of(column))))
         shares = codes.value_counts(normalize=True, sort=False)
         if len(shares) > MAX_CODES:
@@ -173,9 +167,7 @@ class Codes:
         exact = {code: place for place, code in enumerate(self.categories)}
         loose = {folded(code): place for code, place in exact.items()}
         texts = texts_of(column)
-        places = {
-            text: exact.get(code_of(text), loose.get(folded(text), -1)) for text in set(texts)
-        }
+        places = {t: exact.get(code_of(t), loose.get(folded(t), -1)) for t in set(texts)}
         return np.array([places[text] for text in texts])
 
     def encode(self, column: pd.Series) -> np.ndarray:
@@ -193,7 +185,7 @@ class Numbers:
     high: float = math.inf
 
     @classmethod
-    def fit(cls, column: pd.Series, scale: bool, cap: bool) -> "Numbers":
+    def fit(cls, column: pd.Series, scale: bool, cap: bool) -> Self:
         values, limits = numbers_of(column), (-math.inf, math.inf)
         # One wild value would flatten the rest. The limits lie as far outside the middle 90% of
         # the values as that is wide.

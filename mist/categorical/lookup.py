@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mist.categorical.glove import read_glove
+from mist.categorical.glove import find_glove, read_glove
 from mist.errors import InputError
 
 # Among GloVe's 400,000 entries nearly any three letters are a "word", so only the most
@@ -38,6 +38,19 @@ def match(value: str, ranks: Mapping[str, int], repair: bool = True) -> Match:
     if not any(pieces):
         return Match("no vector")
     return Match("split" if all(pieces) else "partly known", sum(pieces, ()))
+
+
+def look_up(
+    values: list[str], words: Any, glove_dim: int, repair: bool
+) -> tuple[dict[str, Match], dict[str, np.ndarray]]:
+    """Each value's match, and its vector if it has one. `words` is a mapping, a file, or None."""
+    if not isinstance(words, Mapping):
+        words = vectors_for(values, find_glove(glove_dim) if words is None else words, glove_dim)
+    ranks = {word: rank for rank, word in enumerate(words)}
+    matches = {value: match(value, ranks, repair) for value in values}
+    used = checked({word: words[word] for found in matches.values() for word in found.words})
+    parts = {value: [used[word] for word in found.words] for value, found in matches.items()}
+    return matches, {value: np.mean(own, axis=0) for value, own in parts.items() if own}
 
 
 def vectors_for(

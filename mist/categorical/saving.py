@@ -25,9 +25,7 @@ def save(model: Any, folder: str | os.PathLike[str]) -> None:
     """Write atomically. The vectors of the fitted values go along, so they need no GloVe again."""
     check_place(folder, holds_table)
     if not all(isinstance(name, str | int) for name in model.kinds_):
-        raise InputError(
-            "Only columns named by text or by whole numbers can be saved. Rename them."
-        )
+        raise InputError("Only columns named by text or whole numbers can be saved. Rename them.")
     parameters = model.get_params()
     kinds, weights = parameters.pop("kinds") or {}, parameters.pop("weights") or {}
     own = checked(parameters.pop("vectors")) if isinstance(model.vectors, Mapping) else {}

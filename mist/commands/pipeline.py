@@ -4,6 +4,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from mist import files
 from mist.errors import InputError, check_choice, check_count, check_seed, count, warn
 from mist.files.cells import tidy, tidy_lines
 from mist.files.destinations import Location
-from mist.methods import METHODS
+from mist.methods import METHODS, Method
 from mist.metrics import scores
 
 BASELINE = "kmeans (untrained baseline)"
@@ -96,9 +97,10 @@ def make_estimator(method: str, k: int | str, profile: str, **options: Any) -> A
         options["profile"] = profile
     elif profile != "laptop":
         warn(f"The profile is for training. Method {method} ignores it.")
-    from mist.estimators import estimator_for  # torch takes seconds to import
-
-    return estimator_for(method, n_clusters=k, **options)
+    kind = resolve_name(METHODS[method].estimator)  # only now, as torch takes seconds to import
+    if METHODS[method].estimator == Method.estimator:  # which serves any method
+        options["method"] = method
+    return kind(k, **options)
 
 
 def texts_for(data: files.TextFile, estimator: Any) -> list[str]:

@@ -74,7 +74,8 @@ def latex_tables(summary: pd.DataFrame) -> str:
     """For each profile, a table of ACC and one of NMI, with the best on each dataset in bold."""
     tables = []
     for profile, rows in summary.groupby("profile"):
-        labels = list(map(_label, rows.method, rows.changes))
+        titles = rows.method.replace({name: row.title for name, row in ROWS.items()})
+        labels = list(titles.mask(rows.changes != "", titles + " (" + rows.changes + ")"))
         seeds = " to ".join(map(str, sorted({rows.seeds.min(), rows.seeds.max()})))
         for metric in ("acc", "nmi"):
             cells = list(map(plus_minus, rows[metric], rows[f"{metric}_std"]))
@@ -86,8 +87,3 @@ def latex_tables(summary: pd.DataFrame) -> str:
             )
             tables.append(to_latex(wide.rename(columns=title_of), best="column", caption=caption))
     return "\n".join(tables)
-
-
-def _label(method: str, changes: str) -> str:
-    title = ROWS[method].title if method in ROWS else method
-    return f"{title} ({changes})" if changes else title

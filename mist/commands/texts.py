@@ -20,7 +20,9 @@ from mist.runtime.model_folder import holds_table, locked
 def cluster(args: Namespace) -> None:
     outputs = pipeline.Outputs.of(args, {"encoder": args.model, "vectors": args.vectors})
     if args.vectors is not None and METHODS[args.method].trains:
-        raise InputError(f"Method {args.method} trains its encoder, so leave out --vectors.")
+        raise InputError(
+            f"Method {args.method} trains its encoder, so it cannot take --vectors. Leave out one."
+        )
     if args.save:
         saving.check_folder(args.save, args.force)
     data, vectors = _read(args)

@@ -46,8 +46,8 @@ class Confidence:
         shared = {word: count for word, count in uses.items() if count > 1 and is_word(word)}
         words, content = _packed(shared), _packed(content_words(shared))
         floor = np.array(np.quantile(closeness, FAR))
-        fitness = cls(mean, points, clusters[rows], near[rows], floor, words, content)
-        return fitness, fitness._confidence(texts, vectors, clusters, near)
+        kept = cls(mean, points, clusters[rows], near[rows], floor, words, content)
+        return kept, kept._confidence(texts, vectors, clusters, near)
 
     def judge(
         self, texts: Sequence[str], vectors: np.ndarray, clusters: np.ndarray
@@ -58,9 +58,8 @@ class Confidence:
         # is smaller than the fitted one keeps the same from happening to the others by chance.
         company = vectors[sample_rows(len(vectors), int(COMPANY * len(self.points)), 0)]
         if len(company) > CLOSEST:
-            _, to_company = nearest_points(
-                vectors, self.mean, normalize(company - self.mean), CLOSEST
-            )
+            company = normalize(company - self.mean)
+            _, to_company = nearest_points(vectors, self.mean, company, CLOSEST)
             closeness -= PULL * np.maximum(to_company - closeness, 0)
         return self._confidence(texts, vectors, clusters, near), closeness < self.floor
 

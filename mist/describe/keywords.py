@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import regex
@@ -35,9 +35,7 @@ _GRAMMAR = frozenset(
     their them then there these they this those very wasn't were what when where which while whose will
     with won't would your""".split()  # noqa: SIM905
 )
-_SHORT_TOPICS = frozenset(
-    ["buy", "end", "fix", "low", "net", "new", "old", "run", "tip", "top", "web"]
-)
+_SHORT_TOPICS = {"buy", "end", "fix", "low", "net", "new", "old", "run", "tip", "top", "web"}
 
 
 def keywords(
@@ -123,21 +121,15 @@ def fold(text: str) -> str:
 
 def _count(members: list[list[str]]) -> tuple[list[str], sparse.csr_array]:
     """The vocabulary, and how many texts of each cluster use each word."""
-    index: dict[str, int] = {}
-    columns: list[int] = []
-    values: list[int] = []
-    starts = [0]
-    for texts in members:
-        counts: Counter[str] = Counter()
-        for text in texts:
-            counts.update(dict.fromkeys(words_of(text)).keys())
-        for word, count in counts.items():
-            if is_word(word):
-                columns.append(index.setdefault(word, len(index)))
-                values.append(count)
-        starts.append(len(columns))
-    data = (np.array(values, dtype=np.int64), np.array(columns, dtype=np.int64), starts)
-    return list(index), sparse.csr_array(data, shape=(len(members), len(index)))
+    uses = [
+        Counter(word for text in own for word in dict.fromkeys(words_of(text))) for own in members
+    ]
+    index = {word: i for i, word in enumerate(filter(is_word, dict.fromkeys(chain(*uses))))}
+    cells = [
+        (n, row, index[w]) for row, own in enumerate(uses) for w, n in own.items() if w in index
+    ]
+    counts, rows, columns = np.array(cells, np.int64).reshape(-1, 3).T
+    return list(index), sparse.csr_array((counts, (rows, columns)), (len(members), len(index)))
 
 
 def stop_words(uses: dict[str, int]) -> set[str]:
@@ -162,9 +154,7 @@ def _likelihood_ratio(inside: np.ndarray, size: int, outside: np.ndarray, rest: 
     return fit(inside, size) + fit(outside, rest) - fit(inside + outside, size + rest)
 
 
-def _in_commonest_language(
-    members: list[list[str]],
-) -> tuple[list[list[str]], set[str]]:
+def _in_commonest_language(members: list[list[str]]) -> tuple[list[list[str]], set[str]]:
     """Each cluster's texts in its commonest language, and the function words of those languages."""
     members = [[own[row] for row in sample_rows(len(own), _MOST_IDENTIFIED, 0)] for own in members]
     found = iter(languages([text for own in members for text in own]).tolist())

@@ -15,10 +15,6 @@ from mist.train import Trainer
 FORMAT = 1
 
 
-class UnusableCheckpoint(InputError):
-    """A file that was cut short, or that does not fit the trainer."""
-
-
 def _tensors(trainer: Trainer) -> dict[str, Tensor]:
     trained = {name: p.data for name, p in trainer.named_parameters() if p.requires_grad}
     return trained | {"scale": trainer.encoder.scale, "history": trainer.history}
@@ -40,8 +36,8 @@ def save(trainer: Trainer, path: Path, notes: dict[str, Any]) -> None:
         save_file(tensors, partial, {"mist": json.dumps(header)})
 
 
-def restore(trainer: Trainer, path: Path) -> dict[str, Any]:
-    """Put a new trainer in the saved state, and return the notes. On an error it is untouched."""
+def restore(trainer: Trainer, path: Path) -> dict[str, Any] | None:
+    """Put a new trainer in the saved state, and return the notes. A damaged file gives None."""
     targets = _tensors(trainer)
     try:
         with safe_open(path, "pt") as file:
@@ -54,7 +50,8 @@ def restore(trainer: Trainer, path: Path) -> dict[str, Any]:
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError):
         fits = False
     if not fits:
-        raise UnusableCheckpoint(f"The checkpoint {path} is damaged, or is another run's.")
+        warn(f"The checkpoint {path} is damaged, or is another run's. The run starts from step 0.")
+        return None
 
     for name, tensor in targets.items():
         tensor.copy_(saved[name])
@@ -67,12 +64,3 @@ def restore(trainer: Trainer, path: Path) -> dict[str, Any]:
         trainer.scaler.load_state_dict(scaler)
     trainer.seed, trainer.steps_done = seed, step
     return notes
-
-
-def resume(trainer: Trainer, path: Path) -> dict[str, Any] | None:
-    """`restore`, or None where there is no checkpoint to go on from."""
-    try:
-        return restore(trainer, path) if path.exists() else None
-    except UnusableCheckpoint as error:
-        warn(f"{error} The run starts again from step 0.")
-        return None

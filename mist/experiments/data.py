@@ -1,6 +1,6 @@
 """What `dataset` may be in a notebook: a name, `all`, the path of a labelled file, or a list."""
 
-import hashlib
+import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,10 +13,8 @@ from mist import datasets
 from mist.datasets import BENCHMARKS, Dataset
 from mist.errors import InputError
 from mist.runtime.downloads import data_dir
-from mist.runtime.storage import fingerprint
+from mist.runtime.storage import BUNDLED, file_hash, fingerprint
 
-# The laptop profile's settings were chosen by trials on these.
-TUNED_ON = ("agnews", "stackoverflow", "tweet", "googlenews-t", "googlenews-s")
 # Texts, classes and mean words as the paper's Table 2 has them, and mean tokens at a cap of 32.
 # The last only serves to estimate what a run will cost.
 SIZES = {
@@ -29,24 +27,14 @@ SIZES = {
     "googlenews-t": (11109, 152, 6, 9),
     "googlenews-s": (11109, 152, 22, 27),
 }
-# Seven sets that we cannot download. Their files' hashes find the records without the files.
-EXTRA_SETS = {
-    "curekart": "ef6a47e26a0b4e4d",
-    "hwu64": "3d3f0e9e929337be",
-    "nytimes": "0706dc45f1abdc78",
-    "powerplay11": "e87e2fcfb81b7a80",
-    "pricerunner": "1152ce919c25b747",
-    "snips": "632a9ea40f6db6b0",
-    "sofmattress": "7779e27fd4c79e95",
-}
 
 
 @dataclass(frozen=True)
 class DataSource:
     """A dataset as a run asks for it. It is named and hashed without its texts.
 
-    >>> source("tweet").name, source("tweet").title
-    ('tweet', 'Tweet')
+    >>> replace(source("tweet"), noise=50).name
+    'tweet-noise50'
     """
 
     base: str  # A file's has no folder and no markup, and cannot pass for a benchmark's.
@@ -55,23 +43,30 @@ class DataSource:
     text_column: str | None = None
     label_column: str | None = None
     noise: int = 0  # percent of each text's words
+    folder: str = ""  # in `MIST_DATA`, of a set that has no download
 
     @property
     def name(self) -> str:
         """Its name in records."""
         return f"{self.base}-noise{self.noise}" if self.noise else self.base
 
+    def file(self) -> Path:
+        """A user's file, or the checked copy of a set that has no download."""
+        if self.lacks:
+            raise InputError(self.lacks)
+        if self.folder and file_hash(self._copy)[:16] != self.digest:
+            raise InputError(f"{self._copy} is not the book's copy. Give its path as the dataset.")
+        return self.path or self._copy
+
     @property
-    def title(self) -> str:
-        """Its name in tables and figures."""
-        return title_of(self.name)
+    def _copy(self) -> Path:
+        return (data_dir() or Path()) / self.folder / f"{self.base}.csv"
 
     @property
     def identity(self) -> dict[str, str]:
         """How a record's inputs name it."""
-        if self.path is None:
-            content = datasets.data_hash(self.name) if self.noise else self.digest
-            return {"dataset": self.name, "data": content}
+        if self.base in datasets.NAMES:
+            return {"dataset": self.name, "data": datasets.data_hash(self.name)}
         fields = ("text_column", "label_column", "noise")
         options = {name: str(value) for name in fields if (value := getattr(self, name))}
         content = fingerprint([self.digest, options]) if options else self.digest
@@ -80,11 +75,20 @@ class DataSource:
     @property
     def lacks(self) -> str:
         """Why the texts cannot be had here, or nothing if they can."""
-        if self.base in EXTRA_SETS and not _extra_file(self.base).is_file():
-            return f"{self.base} has no download. Put it in MIST_DATA, as more/{self.base}.csv."
+        if self.folder and not self._copy.is_file():
+            place = f"{self.folder}/{self.base}.csv"
+            return f"{self.base} has no download. Put the book's copy in MIST_DATA, as {place}."
         return ""
 
 
+def sets_in(folder: str) -> dict[str, DataSource]:
+    """The sets of one folder that have no download. Their hashes find the records without them."""
+    with (BUNDLED / "no_download.csv").open(encoding="utf-8") as table:
+        rows = [row[1:] for row in csv.reader(table) if row[0] == folder]
+    return {name: DataSource(name, digest, folder=folder) for name, digest in rows}
+
+
+EXTRA_SETS = sets_in("more")
 OneDataset = str | Path | DataSource
 Datasets = OneDataset | Sequence[OneDataset]
 
@@ -97,10 +101,9 @@ def source(dataset: OneDataset) -> DataSource:
         path = Path(dataset).expanduser()
         if not path.is_file():
             raise InputError(f"There is no file {path}. Give its path from {Path.cwd()}.")
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-        return DataSource(name_of(dataset), digest, path.absolute())
+        return DataSource(name_of(dataset), file_hash(path)[:16], path.absolute())
     if dataset in EXTRA_SETS:
-        return DataSource(str(dataset), EXTRA_SETS[str(dataset)])
+        return EXTRA_SETS[str(dataset)]
     try:
         base, noise = datasets.parse_name(str(dataset))
     except InputError as error:
@@ -120,6 +123,16 @@ def expand(dataset: Datasets, every: Sequence[str] = tuple(BENCHMARKS)) -> list[
     return list(found.values())
 
 
+def checked(
+    dataset: Datasets, text_column: str | None, label_column: str | None
+) -> list[DataSource]:
+    """The datasets with these columns. Each file is read, so that a bad one stops us now."""
+    sources = expand(with_columns(dataset, text_column, label_column))
+    for file in filter(_is_path, sources):
+        load(file)
+    return sources
+
+
 def with_columns(dataset: Datasets, text_column: str | None, label_column: str | None) -> Datasets:
     """`dataset`, with these columns to be read from each of its files. None means: find it."""
     given = {"text_column": text_column, "label_column": label_column}
@@ -136,9 +149,8 @@ def name_of(dataset: OneDataset) -> str:
     """The name in records, also of a file that is gone."""
     if isinstance(dataset, DataSource):
         return dataset.name
-    return (
-        "file-" + re.sub(r"[^\w-]+", "-", Path(dataset).stem) if _is_path(dataset) else str(dataset)
-    )
+    stem = re.sub(r"[^\w-]+", "-", Path(dataset).stem)
+    return f"file-{stem}" if _is_path(dataset) else str(dataset)
 
 
 def title_of(name: str) -> str:
@@ -149,28 +161,23 @@ def title_of(name: str) -> str:
 def load(dataset: OneDataset) -> Dataset:
     """The texts and their labels."""
     wanted = source(dataset)
-    if wanted.lacks:
-        raise InputError(wanted.lacks)
-    if wanted.base in EXTRA_SETS:
-        file = source(_extra_file(wanted.base))
-        if file.digest != wanted.digest:
-            raise InputError(f"{file.path} is not the book's copy. Give its path as the dataset.")
-        wanted = replace(wanted, path=file.path)
-    return _read(wanted) if wanted.path else datasets.load_dataset(wanted.name)
+    if wanted.base in datasets.NAMES:
+        return datasets.load_dataset(wanted.name)
+    return _read(wanted, wanted.file())
 
 
 @lru_cache(maxsize=8)
-def _read(file: DataSource) -> Dataset:
+def _read(wanted: DataSource, file: Path) -> Dataset:
     """A file is read once for all its runs. An edited one has another digest."""
     from mist.files import read_labelled
 
-    texts, labels = read_labelled(str(file.path), file.text_column, file.label_column)
-    if file.noise:
-        texts = datasets.add_noise(texts, file.noise / 100)
-    data = Dataset(file.name, texts, np.array(labels))
+    texts, labels = read_labelled(file, wanted.text_column, wanted.label_column)
+    if wanted.noise:
+        texts = datasets.add_noise(texts, wanted.noise / 100)
+    data = Dataset(wanted.name, texts, np.array(labels))
     if not 2 <= data.n_clusters <= len(set(texts)) // 2:
         raise InputError(
-            f"{file.path} has {data.n_clusters} labels for {len(set(texts))} distinct texts. "
+            f"{file} has {data.n_clusters} labels for {len(set(texts))} distinct texts. "
             "Scoring needs at least 2 labels, and on average 2 texts for each."
         )
     return data
@@ -191,7 +198,3 @@ def _listed(dataset: Datasets) -> list[OneDataset]:
     if Path(str(dataset)).expanduser().is_file():  # whose name may hold a comma
         return [str(dataset)]
     return [name.strip(" \"'") for name in str(dataset).strip("[]").split(",")]
-
-
-def _extra_file(name: str) -> Path:
-    return ((data_dir() or Path()) / "more" / f"{name}.csv").absolute()

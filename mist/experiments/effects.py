@@ -59,44 +59,14 @@ def effect(a: Scores, b: Scores, comparisons: int = 1) -> Effect:
     each is widened so that all hold at once (Bonferroni).
     """
     check_count("comparisons", comparisons, 1)
-    lead = _Lead(a, b)
+    lead = Difference(a, b)
     if not lead.seeds:
         return NO_RUNS
     margin = lead.margin(ALPHA / 2 / comparisons)
     return Effect(lead.mean, lead.mean - margin, lead.mean + margin, lead.seeds)
 
 
-def at_least(count: int, cases: Sequence[Sequence[Scores]]) -> Effect:
-    """The lead that `count` of the cases reach. A case is a method's scores and then its rivals'.
-
-    The lead in a case is that over its best rival. The result is above zero just when the method
-    is ahead in `count` cases, so it tests "on most datasets" and "on every dataset". The interval
-    inverts the partial conjunction test of Benjamini and Heller (2008), with Simes' correction.
-    """
-    leads = [[_Lead(first, rival) for rival in rivals] for first, *rivals in cases]
-    seeds = min((lead.seeds for case in leads for lead in case), default=0)
-    if not seeds:
-        return NO_RUNS
-
-    def lows(tail: float) -> list[float]:
-        ends = [min(lead.mean - lead.margin(tail) for lead in case) for case in leads]
-        return sorted(ends, reverse=True)
-
-    def highs(tail: float) -> list[float]:
-        ends = [min(lead.mean + lead.margin(tail / len(case)) for lead in case) for case in leads]
-        return sorted(ends)
-
-    # With several cases, the two ends are at risk in different situations, so each may take
-    # nearly all of ALPHA. With one case, each takes half.
-    risk = ALPHA * len(cases) / (len(cases) + 1)
-    rest = len(cases) - count + 1  # so many cases without a lead would rule the claim out
-    low = max(lows(risk * (j + 1) / rest)[count - 1 + j] for j in range(rest))
-    high = min(highs(risk * (j + 1) / count)[rest - 1 + j] for j in range(count))
-    mean = sorted(min(lead.mean for lead in case) for case in leads)[-count]
-    return Effect(mean, low, high, seeds)
-
-
-class _Lead:
+class Difference:
     """A difference of means, with its standard error and degrees of freedom."""
 
     def __init__(self, a: Scores, b: Scores) -> None:

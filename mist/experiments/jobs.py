@@ -33,7 +33,6 @@ class Job:
     seed: int = 0
     kept: bool = True  # whether the record is worth storing
     lacks: str = ""  # why the work cannot be done here, so that a record can only be read
-    summary: str = ""  # what sets the job apart from others of its prefix
     shares: tuple[str, ...] = ()  # Jobs for which this is equal start from the same cached work.
 
     @property
@@ -63,9 +62,8 @@ class Job:
         function = resolve_name(self.function)
         checkpoint = cache_dir("checkpoints") / f"{self.path.stem}.safetensors" if resume else None
         offered = {"device": device, "checkpoint": checkpoint}
-        taken = {
-            name: offered[name] for name in offered.keys() & inspect.signature(function).parameters
-        }
+        wanted = inspect.signature(function).parameters
+        taken = {name: value for name, value in offered.items() if name in wanted}
         start = time.perf_counter()
         results = function(**taken | dict(self.arguments))
         return records.make(self.kind, self.inputs, results, time.perf_counter() - start)
@@ -96,16 +94,3 @@ class Job:
             record = self.load() or self.execute(device, resume=not rerun)
             self.store(record)
         return record, None
-
-
-def study_job(
-    kind: str,
-    name: str,
-    function: str,
-    arguments: Mapping[str, Any] | None = None,
-    depends: Any = 1,
-    **options: Any,
-) -> Job:
-    """A job whose result is decided by its `arguments`, and by what `depends` holds."""
-    inputs = {"study": name, **(arguments or {}), "depends": depends}
-    return Job(kind, name, inputs, function, arguments or {}, **options)

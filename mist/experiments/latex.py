@@ -81,7 +81,7 @@ def _highest(texts: pd.DataFrame, best: str | None) -> np.ndarray:
         score = _SCORE.fullmatch(text)
         return float(score[1].replace(",", "")) if score else -np.inf
 
-    means = texts.map(mean).to_numpy(float, copy=True)
+    means = texts.map(mean).to_numpy(float)
     axis = 1 if best == "row" else 0
     contested = np.isfinite(means).sum(axis, keepdims=True) > 1
     return contested & (means == means.max(axis, keepdims=True))

@@ -53,21 +53,17 @@ def estimator_job(
 
 def parameters_named(estimator: Any, name: str) -> dict[str, Any]:
     """Each parameter of this name, in a pipeline's steps too."""
-    every = (
-        estimator.get_params()
-        if hasattr(estimator, "get_params")
-        else getattr(estimator, "__dict__", {})
-    )
+    if not hasattr(estimator, "get_params"):
+        return {name: getattr(estimator, name)} if hasattr(estimator, name) else {}
+    every = estimator.get_params()
     return {path: value for path, value in every.items() if path.split("__")[-1] == name}
 
 
 def k_parameters(estimator: Any) -> list[str]:
     """Where an estimator takes k: as `n_clusters`, or as its last step's `n_components`."""
     last = f"{estimator.steps[-1][0]}__" if hasattr(estimator, "named_steps") else ""
-    components = [
-        p for p in parameters_named(estimator, "n_components") if p == f"{last}n_components"
-    ]
-    return list(parameters_named(estimator, "n_clusters")) or components
+    components = parameters_named(estimator, "n_components").keys() & {f"{last}n_components"}
+    return list(parameters_named(estimator, "n_clusters") or components)
 
 
 def fit_estimator(
@@ -79,8 +75,9 @@ def fit_estimator(
     values |= dict.fromkeys(k_as, rows.n_clusters)
     if hasattr(estimator, "set_params"):
         estimator.set_params(**values)
-    elif values:
-        vars(estimator).update(values)
+    else:
+        for name, value in values.items():
+            setattr(estimator, name, value)
     clusters, name = np.asarray(estimator.fit_predict(rows.texts)), type(estimator).__name__
     if clusters.shape != rows.places.shape:
         raise InputError(
@@ -89,7 +86,7 @@ def fit_estimator(
         )
     found, numbers = np.unique(clusters, return_inverse=True)
     if len(found) == 1:
-        warn(f"{name} put all of {source.title} in one cluster.")
+        warn(f"{name} put all of {data.title_of(source.name)} in one cluster.")
     return {
         "n_clusters": len(found),
         "scores": scores(rows.labels, numbers),

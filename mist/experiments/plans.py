@@ -156,10 +156,6 @@ class Plan:
         return replace(self, variants=tuple(v for v in self.variants if v.method in wanted))
 
 
-def _augmenter(name: str) -> dict[str, Any]:
-    return {} if name == "bert20" else {"augmenter": name}
-
-
 def _recipe_variants(smoke: bool) -> Iterator[Variant]:
     """The recipe beside its peers, without each of its parts, and on a larger encoder."""
     yield Variant("auto", "auto", "auto")
@@ -201,8 +197,9 @@ def plans(profile: str) -> dict[str, Plan]:
     etas = [Variant(f"eta={eta}", f"η = {eta}", changes={"eta": eta}) for eta in range(5)]
     etas[2] = replace(etas[2], changes={})  # which is Table 1's run
     augmenters = [
-        Variant(name, title, "mist", _augmenter(name)) for name, title in AUGMENTERS.items()
+        Variant(key, title, changes={"augmenter": key}) for key, title in AUGMENTERS.items()
     ]
+    augmenters[1] = replace(augmenters[1], changes={})  # and so is BERT at 20%
     own = SCCL_OWN if profile == "paper" else {}
     sccl = [replace(v, method="sccl", changes=own | v.changes, curve=True) for v in augmenters]
     two_copies = Variant("two-copies", "Two augmented", changes={"views": VIEWS[1]})

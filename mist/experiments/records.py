@@ -25,10 +25,6 @@ SHIPPED = Path(__file__).parents[1] / "book_records"  # a wheel's copy of result
 Record = dict[str, Any]
 
 
-class DamagedRecord(InputError):
-    """A file is cut short, or is no record at all."""
-
-
 class LaterRecord(InputError):
     """A later release wrote this record."""
 
@@ -105,14 +101,16 @@ def read(path: Path) -> Record | None:
         record = json.loads(content)
         if isinstance(record, dict) and "format" in record:
             return record
-    raise DamagedRecord(f"{path} is not a whole record. Restore it, or delete it.")
+    raise InputError(f"{path} is not a whole record. Restore it, or delete it.")
 
 
 def load(path: Path) -> Record | None:
     """Like `read`, but a damaged record counts as missing, with a warning."""
     try:
         return read(path)
-    except DamagedRecord:
+    except LaterRecord:
+        raise
+    except InputError:
         warn(f"{path} is not a whole record. It counts as missing, and a run replaces it.")
         return None
 

@@ -13,17 +13,10 @@ from mist.experiments.data import Datasets
 from mist.experiments.jobs import Job
 from mist.experiments.plans import ENCODER_AND_ROWS, Run, plans, reads
 from mist.experiments.records import Record
-from mist.experiments.runs import untrained_defaults
+from mist.experiments.runs import AUTO_REVISION, untrained_defaults
 from mist.methods import METHODS, Method
 from mist.runtime.progress import progress
-from mist.settings import (
-    AUTO_REVISION,
-    PAPER_MODEL,
-    SMALL_MODEL,
-    Settings,
-    parse_settings,
-    settings_for,
-)
+from mist.settings import PAPER_MODEL, SMALL_MODEL, Settings, parse_settings, settings_for
 
 # Programs read these by their place, so a new column goes at the end.
 COLUMNS = (  # noqa: SIM905
@@ -45,14 +38,9 @@ def rows_of(record: Record) -> Iterator[dict[str, Any]]:
     if "curve" not in record:  # a recipe, which has no trainer
         shared |= {name: inputs.get(name) for name in ("method", "revision", *ENCODER_AND_ROWS[1:])}
         is_full_size = (inputs["model"], inputs.get("holdout")) == (PAPER_MODEL, Settings.holdout)
-        usual = (
-            _DEFAULTS
-            if is_full_size
-            else untrained_defaults(inputs["model"]) | {"model": SMALL_MODEL}
-        )
-        changed = [
-            name for name in ENCODER_AND_ROWS if inputs.get(name) not in (None, usual.get(name))
-        ]
+        laptop = untrained_defaults(inputs["model"]) | {"model": SMALL_MODEL}
+        usual = _DEFAULTS if is_full_size else laptop
+        changed = [n for n in ENCODER_AND_ROWS if inputs.get(n) not in (None, usual.get(n))]
         if inputs["method"].startswith("auto") and inputs["revision"] != AUTO_REVISION:
             changed.append("revision")  # so that no mean mixes two recipes
         shared |= {"profile": "paper" if is_full_size else "laptop", "backbone": inputs["model"]}
@@ -64,25 +52,17 @@ def rows_of(record: Record) -> Iterator[dict[str, Any]]:
     method = METHODS.get(s["method"]) or Method(s["method"], loss="unknown")
     shared |= {name: s[name] for name in COLUMNS if name in s and reads(method, name)}
     shared |= {"profile": s["profile"], "backbone": s["model"], "steps": s["steps"]}
-    shared["changes"] = _changes(method, s, inputs["dataset"])
+    shared["changes"] = changes_of(method, s, inputs["dataset"])
     if method.trains:
         shared["layers"] = s["layers"] or "all"
     for row in method.rows:
         best = max(record["curve"], key=lambda point: point[row.way]["acc"])
-        yield (
-            shared
-            | record["curve"][-1][row.way]
-            | {
-                "method": row.name,
-                "empty_clusters": record["empty_clusters"][row.way],
-                "best_step": best["step"],
-                "best_acc": best[row.way]["acc"],
-                "best_nmi": best[row.way]["nmi"],
-            }
-        )
+        own = {"method": row.name, "empty_clusters": record["empty_clusters"][row.way]}
+        own |= {f"best_{name}": value for name, value in best[row.way].items()}
+        yield shared | record["curve"][-1][row.way] | own | {"best_step": best["step"]}
 
 
-def _changes(method: Method, settings: dict[str, Any], dataset: str) -> str:
+def changes_of(method: Method, settings: dict[str, Any], dataset: str) -> str:
     """Where a run departs from its profile, as in "eta=3.0 steps=200"."""
     usual = asdict(settings_for(settings["profile"], method))
     if has_authors_copies(dataset, settings["augmenter"]):
@@ -186,9 +166,8 @@ def _gather(
                 into += [row | names | {"record": record} for row in rows_of(record)]
     variants = list(dict.fromkeys(run.variant.title for run in asked))
     datasets = list(dict.fromkeys(run.source.name for run in asked))
-    return Results(
-        _table(rows), _table(fresh_rows), missing, len(asked), datasets, variants, profile
-    )
+    tables = _table(rows), _table(fresh_rows)
+    return Results(*tables, missing, len(asked), datasets, variants, profile)
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -1,11 +1,10 @@
 """The job of one run on texts: a method that trains, or one that clusters the untrained vectors."""
 
-import hashlib
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,31 +13,20 @@ from mist.experiments import data, records
 from mist.experiments.data import OneDataset
 from mist.experiments.jobs import Job
 from mist.methods import METHODS, Method
-from mist.runtime.storage import fingerprint
-from mist.settings import AUTO_REVISION, PAPER_MODEL, SMALL_MODEL, Settings, settings_for
+from mist.runtime.storage import file_hash, fingerprint
+from mist.settings import PAPER_MODEL, SMALL_MODEL, Settings, settings_for
 
 GFLOPS = 60  # what one core of a laptop sustains in fp32
 MAP_SIDE = 1000  # A map's coordinates are whole numbers from 0 to this.
+AUTO_REVISION = 2  # Raise it when the recipe `auto` changes.
 PEER_REVISION = 1  # Raise it when a peer's set-up changes.
 K_REVISION = 3  # Raise it when the choice of k changes.
-
-
-class Untrained(NamedTuple):
-    """A method that clusters an untrained encoder's vectors."""
-
-    function: str  # as "module:name"
-    library: str | None = None  # that it needs, and that may not be installed
-
-
-UNTRAINED_METHODS = {
-    "auto": Untrained("mist.experiments.untrained:auto"),
-    "embedding-kmeans": Untrained("mist.experiments.untrained:plain_kmeans"),
-    "linkage": Untrained("mist.experiments.untrained:linkage"),
-    "centred-linkage": Untrained("mist.experiments.untrained:centred_linkage"),
-    "umap-kmeans": Untrained("mist_book.texts.peers:umap_kmeans", "bertopic"),
-    "bertopic": Untrained("mist_book.texts.peers:bertopic", "bertopic"),
-    "tritopic": Untrained("mist_book.texts.peers:tritopic", "tritopic"),
-    "turftopic": Untrained("mist_book.texts.peers:turftopic", "turftopic"),
+# What clusters an untrained encoder's vectors, with the libraries that it needs besides ours.
+UNTRAINED_METHODS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("auto", "embedding-kmeans", "linkage", "centred-linkage"), ()),
+    **dict.fromkeys(("umap-kmeans", "bertopic"), ("bertopic", "umap-learn")),
+    "tritopic": ("tritopic",),
+    "turftopic": ("turftopic",),
 }
 
 
@@ -54,14 +42,10 @@ def training_job(
 
     With `snapshots`, the record also holds a map of the vectors at every scored step.
     """
-    source = data.source(dataset)
-
-    def settings_with(**changes: Any) -> Settings:
-        s = settings_for(profile, method, **changes)
-        is_published = METHODS[s.method].trains and has_authors_copies(source.name, s.augmenter)
-        return replace(s, backend="authors") if is_published and "backend" not in changes else s
-
-    s, usual = settings_with(**changes), vars(settings_with())
+    source, s = data.source(dataset), settings_for(profile, method, **changes)
+    is_published = METHODS[s.method].trains and has_authors_copies(source.name, s.augmenter)
+    if is_published and "backend" not in changes:
+        s = replace(s, backend="authors")
     own = METHODS[method] if isinstance(method, str) else method
     inputs = source.identity | {"seed": seed, "settings": s.changed()} | weights_of(s.model)
     return Job(
@@ -74,9 +58,6 @@ def training_job(
         seed=seed,
         kept=profile != "smoke",
         lacks=source.lacks,
-        summary=" ".join(
-            f"{name}={value}" for name, value in vars(s).items() if value != usual[name]
-        ),
         shares=(source.name, s.augmenter),
     )
 
@@ -97,7 +78,7 @@ def untrained_job(
     `without` names parts of the recipe, between hyphens. With `sampled`, the dataset is a random
     90% of the rows, and k is the number of their classes.
     """
-    source, library = data.source(dataset), UNTRAINED_METHODS[method].library
+    source, library = data.source(dataset), next(iter(UNTRAINED_METHODS[method]), None)
     s = Settings(**untrained_defaults(changes.get("model", SMALL_MODEL)) | changes)
     endings = {f"without-{without}": without, "unknown-k": not k_given, "sampled": sampled}
     name = "-".join([method, *(ending for ending, applies in endings.items() if applies)])
@@ -109,7 +90,9 @@ def untrained_job(
     inputs |= {key: getattr(s, key) for key in ("holdout", "max_rows") if getattr(s, key)}
     if s.prompt is not None:
         inputs["prompt"] = s.prompt
-    is_absent = library and not find_spec(library)
+    lacks = source.lacks
+    if library and not find_spec(library):
+        lacks = f"{library} is not installed. Run: pip install {library}"
     how = {"k_given": k_given, "without": without, "sampled": sampled}
     texts = data.SIZES.get(source.base, (1000,))[0]
     return Job(
@@ -121,9 +104,7 @@ def untrained_job(
         minutes=0.1 + texts / 20_000 * (1 if library else 0.3),
         seed=seed,
         kept=kept,
-        lacks=f"{library} is not installed. Run: pip install {library}"
-        if is_absent
-        else source.lacks,
+        lacks=lacks,
     )
 
 
@@ -136,15 +117,13 @@ def weights_of(model: object) -> dict[str, Any]:
     """The input that tells apart two encoders which were in one folder at different times."""
     if not isinstance(model, str | Path) or not model or not Path(model).is_dir():
         return {}
-    files = sorted(path for path in Path(model).rglob("*.safetensors"))
-    files += sorted(Path(model).rglob("*.json"))
+    files = sorted(Path(model).rglob("*.safetensors")) + sorted(Path(model).rglob("*.json"))
     return {"weights": fingerprint([_digest(path, path.stat().st_ctime_ns) for path in files])}
 
 
 @cache
 def _digest(path: Path, changed_at: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_hash(path)
 
 
 def flops(dataset: str, s: Settings) -> float:

@@ -34,9 +34,8 @@ LOSS_WINDOW = 10  # steps that each point of a record's loss curve averages
 
 def train(device: str, checkpoint: Path | None, **run: Any) -> dict[str, Any]:
     """The results of an `Experiment`. With a `checkpoint`, a run that was killed goes on."""
-    experiment = Experiment(
-        **run, device=device, precision=os.environ.get("MIST_PRECISION", "auto")
-    )
+    precision = os.environ.get("MIST_PRECISION", "auto")
+    experiment = Experiment(**run, device=device, precision=precision)
     experiment.train(checkpoint)
     return experiment.results()
 
@@ -107,7 +106,11 @@ class Experiment:
     def train(self, checkpoint: Path | None) -> None:
         """Train to the last step. With a `checkpoint`, go on from it and save to it at times."""
         trainer, s = self.trainer, self.trainer.settings
-        if checkpoint and (notes := checkpoints.resume(trainer, checkpoint)):
+        if (
+            checkpoint
+            and checkpoint.exists()
+            and (notes := checkpoints.restore(trainer, checkpoint))
+        ):
             self.notes = notes
         else:
             self._observe(trainer.start(self.first_vectors))
@@ -129,14 +132,9 @@ class Experiment:
     def _observe(self, clustering: Clustering) -> None:
         """Score this step in both ways."""
         self.latest = clustering
-        self.notes["curve"].append(
-            {
-                "step": self.trainer.steps_done,
-                "kmeans": scores(self.labels, clustering.kmeans),
-                "argmax": scores(self.labels, clustering.argmax),
-                "norm": round(float(np.linalg.norm(clustering.vectors, axis=1).mean()), 3),
-            }
-        )
+        point = {way: scores(self.labels, getattr(clustering, way)) for way in ("kmeans", "argmax")}
+        norm = round(float(np.linalg.norm(clustering.vectors, axis=1).mean()), 3)
+        self.notes["curve"].append({"step": self.trainer.steps_done, **point, "norm": norm})
         if self.snapshots:
             by_class = clustering.vectors[np.argsort(self.labels, kind="stable")]
             maps = self.notes["maps"]

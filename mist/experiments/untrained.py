@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -14,9 +15,7 @@ from mist.assign import kmeans
 from mist.encoder import Encoder, load_model
 from mist.experiments import data, states
 from mist.experiments.rows import Rows
-from mist.experiments.runs import UNTRAINED_METHODS
 from mist.graph.choice import choose_k
-from mist.graph.linkage import average_linkage, cut
 from mist.inputs.texts import distinct_texts
 from mist.metrics import scores
 from mist.runtime.devices import autocast, choose_device, choose_precision
@@ -31,7 +30,7 @@ class Task(NamedTuple):
     texts: list[str]
     vectors: np.ndarray
     k: Any  # None where the method has to choose it
-    seed: int
+    seed: Any
     without: list[str]  # parts of the recipe
 
 
@@ -47,16 +46,6 @@ def auto(task: Task) -> Found:
 def plain_kmeans(task: Task) -> Found:
     """k-means on the vectors, which have length one."""
     return kmeans(task.vectors, task.k, task.seed, 5).labels_, {}
-
-
-def linkage(task: Task) -> Found:
-    """Average linkage, with no smoothing."""
-    return cut(average_linkage(task.vectors), task.k), {}
-
-
-def centred_linkage(task: Task) -> Found:
-    """Average linkage, after the mean vector is taken from each."""
-    return linkage(task._replace(vectors=normalize(task.vectors - task.vectors.mean(0))))
 
 
 def embedded(rows: Rows, s: Settings, device: str, precision: str = "fp32") -> np.ndarray:
@@ -83,7 +72,8 @@ def cluster(
     precision = choose_precision(os.environ.get("MIST_PRECISION", "fp32"), choose_device(device))
     vectors = embedded(rows, settings, device, precision)
     task = Task(rows.texts, vectors, k if k_given else None, seed, parts)
-    function = resolve_name(UNTRAINED_METHODS[method].function)
+    ours = {"auto": auto, "embedding-kmeans": plain_kmeans}
+    function = ours.get(method) or partial(resolve_name("mist_book.texts.peers:run"), method)
     start = time.perf_counter()
     clusters, more = function(task)
     return {

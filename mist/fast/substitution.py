@@ -13,7 +13,7 @@ from mist.errors import InputError
 from mist.fast.packing import Layout, Packed
 from mist.fast.transformer import PackedTransformer
 from mist.runtime.devices import choose_device
-from mist.runtime.loading import local_first, place_of
+from mist.runtime.downloads import local_first, place_of
 from mist.runtime.progress import quiet_loading
 from mist.runtime.storage import fingerprint
 from mist.settings import TEXT_CHARACTERS
@@ -54,12 +54,9 @@ class FastSubstituter:
     def _hide(self, text: str, rng: np.random.Generator) -> tuple[list[int], list[tuple[int, int]]]:
         """Token ids with a mask in place of each chosen word, and those words' spans."""
         lead = int(self.marks_starts)
-        found = self.tokenizer(
-            " " * lead + text[:TEXT_CHARACTERS],
-            truncation=True,
-            max_length=500,
-            split_special_tokens=True,
-        )
+        start_of_text = " " * lead + text[:TEXT_CHARACTERS]
+        options = {"truncation": True, "max_length": 500, "split_special_tokens": True}
+        found = self.tokenizer(start_of_text, **options)
         words = [list(run) for _, run in groupby(range(len(found.input_ids)), found.token_to_word)]
         spans = {}
         for i, tokens in enumerate(words[1:-1], start=1):
@@ -69,21 +66,16 @@ class FastSubstituter:
                 spans[i] = start, end
         count = min(math.ceil(self.rate * (len(found.input_ids) - 2)), MOST_WORDS, len(spans))
         chosen = sorted(rng.permutation(list(spans))[:count].tolist())
-        ids = []
+        ids, mask = [], self.tokenizer.mask_token_id
         for i, tokens in enumerate(words):
-            ids += (
-                [self.tokenizer.mask_token_id]
-                if i in chosen
-                else [found.input_ids[t] for t in tokens]
-            )
+            ids += [mask] if i in chosen else [found.input_ids[t] for t in tokens]
         return ids, [spans[i] for i in chosen]
 
     def _draw(self, old: str, logits: np.ndarray, ids: np.ndarray, rng: np.random.Generator) -> str:
         # Sorting logits plus Gumbel noise draws without replacement.
         order = np.argsort(-(logits + rng.gumbel(size=LIKELIEST)))
-        offered = [
-            word for i in ids[order] if (word := self.words[i]).lower() not in ("", old.lower())
-        ]
+        words = (self.words[i] for i in ids[order])
+        offered = [word for word in words if word.lower() not in ("", old.lower())]
         return offered[rng.integers(min(DRAWN, len(offered)))] if offered else old
 
     @torch.no_grad()
@@ -99,9 +91,8 @@ class FastSubstituter:
             top = self.head(states[ids == self.tokenizer.mask_token_id]).topk(LIKELIEST)
             # In the order of their ids, so that rounding cannot swap two tokens' noise.
             tokens, order = top.indices.sort()
-            offers = zip(
-                top.values.gather(1, order).cpu().numpy(), tokens.cpu().numpy(), strict=True
-            )
+            logits = top.values.gather(1, order)
+            offers = zip(logits.cpu().numpy(), tokens.cpu().numpy(), strict=True)
             for row in rows:
                 for start, end in hidden[row][1]:
                     word = self._draw(texts[row][start:end], *next(offers), rngs[row])

@@ -107,13 +107,9 @@ class PackedTransformer(nn.Module):
         self, layer: Layer, x: Tensor, layout: Layout, biases: list[Tensor | None], rate: float
     ) -> Tensor:
         parts = layer.query, layer.key, layer.value  # multiplied as one matrix
-        qkv = kernels.linear(
-            x, torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts])
-        )
-        blocks = zip(layout.split(qkv), biases, strict=True)
-        return layout.join(
-            [kernels.attend(block, self.heads, bias, rate) for block, bias in blocks]
-        )
+        weight, bias = torch.cat([p.weight for p in parts]), torch.cat([p.bias for p in parts])
+        blocks = zip(layout.split(kernels.linear(x, weight, bias)), biases, strict=True)
+        return layout.join([kernels.attend(qkv, self.heads, added, rate) for qkv, added in blocks])
 
 
 def _linear(x: Tensor, layer: nn.Linear) -> Tensor:

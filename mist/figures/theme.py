@@ -14,13 +14,6 @@ WIDTH = 8.0  # inches: the book's column
 
 METHODS = {name: row.title for name, row in ROWS.items()}
 COLOURS = {name: PALETTE[row.colour] for name, row in ROWS.items()}
-# These differ in lightness as well as in hue, and none is another method's colour.
-VARIANTS = {
-    "MIST": COLOURS["mist"],
-    "MIST-seq": PALETTE[9],
-    "MIST-tok": "#882255",
-    "MIST-equal": "#bbcc33",
-}
 
 
 def canvas(

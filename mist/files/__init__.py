@@ -5,18 +5,3 @@ from mist.files.grouping import count_by
 from mist.files.reading import Table, TextFile, read_labelled, read_table, read_texts, read_vectors
 from mist.files.report import render_report, write_report
 from mist.files.writing import check_fits, write_clusters
-
-__all__ = [
-    "Table",
-    "TextFile",
-    "check_destinations",
-    "check_fits",
-    "count_by",
-    "read_labelled",
-    "read_table",
-    "read_texts",
-    "read_vectors",
-    "render_report",
-    "write_clusters",
-    "write_report",
-]

@@ -56,11 +56,8 @@ def text_column(columns: Columns, taken: str | None = None) -> str:
     literal = [name for name in names if fold(name) == "text"]
     if len(names) == 1 or len(literal) == 1:
         return (literal or names)[0]
-    wording = {
-        name: _wording(columns[name])
-        for name in names
-        if fold(name) not in LABEL_NAMES | OTHER_NAMES
-    }
+    plausible = [name for name in names if fold(name) not in LABEL_NAMES | OTHER_NAMES]
+    wording = {name: _wording(columns[name]) for name in plausible}
     most = max(wording.values(), default=0)
     rivals = [name for name, amount in wording.items() if amount and 3 * amount >= most]
     called = [name for name in wording if TEXT_NAMES.intersection(fold(name).split()[-1:])]

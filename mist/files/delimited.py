@@ -10,7 +10,7 @@ from itertools import islice
 from statistics import mode
 from typing import Any
 
-import chardet
+from chardet import EncodingEra, detect
 
 from mist.errors import InputError, warn
 from mist.files.cells import check_size, fold, quote
@@ -21,11 +21,8 @@ _MOST_LINES = 1_100_000  # Spreadsheets may export all of their 1,048,576 rows, 
 
 def decode(raw: bytes, encoding: str | None) -> str:
     """The text, in the `encoding` if one is given, or else in the one that chardet finds."""
-    search: dict[str, Any] = {
-        "encoding_era": chardet.EncodingEra.MODERN_WEB,
-        "prefer_superset": True,
-    }
-    name = encoding or chardet.detect(raw, max_bytes=len(raw) + 1, **search)["encoding"]
+    search: dict[str, Any] = {"encoding_era": EncodingEra.MODERN_WEB, "prefer_superset": True}
+    name = encoding or detect(raw, max_bytes=len(raw) + 1, **search)["encoding"]
     if name is None:
         raise InputError("It is not text, xlsx or Parquet. If it is text, give its --encoding.")
     guessed = not encoding and not name.lower().startswith("utf") and not raw.isascii()

@@ -10,6 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from openpyxl import load_workbook
+from pyarrow.parquet import ParquetFile
+
 from mist.errors import InputError
 from mist.runtime.storage import atomic
 
@@ -47,11 +50,10 @@ def check_destinations(
             taken[role] = _resolve(path)
     if save:
         _check_free("saved model", save, taken)
-        for role, other in taken.items():
-            if _resolve(save) in other.parents:
-                raise InputError(
-                    f"The {role} is inside {save}. Give the model a folder of its own."
-                )
+        if inside := [role for role, other in taken.items() if _resolve(save) in other.parents]:
+            raise InputError(
+                f"The {inside[0]} is inside {save}. Give the model a folder of its own."
+            )
 
 
 @contextmanager
@@ -80,9 +82,7 @@ def _check_free(role: str, given: Location, taken: Mapping[str, Path]) -> None:
         if place.name.lower() == "model.json" and any(place.parent.glob("*.safetensors")):
             harmed.append(f"saved model in {place.parent}")
     if harmed:
-        raise InputError(
-            f"The {role} {given} would overwrite the {harmed[0]}. Give it another name."
-        )
+        raise InputError(f"The {role} {given} would overwrite the {harmed[0]}. Give another name.")
 
 
 def _check_ours(given: Location, force: bool) -> None:
@@ -112,14 +112,10 @@ def _is_ours(path: Path, suffix: str) -> bool:
 def _first_rows(path: Path, suffix: str) -> list[Any]:
     """The header and the first row, if the file is laid out as `write_clusters` lays it out."""
     if suffix == ".xlsx":
-        from openpyxl import load_workbook
-
         with path.open("rb") as file:
             book = load_workbook(file, read_only=True)
             return list(islice(book.active.values, 2)) if book.sheetnames == ["clusters"] else []
     if suffix == ".parquet":
-        from pyarrow.parquet import ParquetFile
-
         with ParquetFile(path) as file:
             batch = next(file.iter_batches(1))
         return [batch.schema.names, [column[0] for column in batch.columns]]
@@ -142,9 +138,7 @@ def _check_writable(path: Path, what: str) -> None:
         raise InputError(f"{what} cannot be written: its folder does not exist. Create it first.")
     try:
         # A trial file, with a name as long as the one that `atomic` takes.
-        with tempfile.NamedTemporaryFile(
-            prefix=f".{path.name}.", suffix=".partial", dir=path.parent
-        ):
+        with tempfile.NamedTemporaryFile(prefix=f".{path.name}..partial", dir=path.parent):
             pass
         if path.exists():
             path.open("rb+").close()  # On Windows this also fails while Excel has it open.

@@ -4,36 +4,30 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from mist.errors import InputError
 from mist.files.cells import quote, tidy
 from mist.files.reading import Table
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 MOST_GROUPS, MOST_MONTHS = 24, 60
 _TIME = re.compile(r"[T, ]+\d\d?:\d\d.*")
 _VERSION = re.compile(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?")  # such as 1.2.10, which is no date
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
-_NUMERIC = ("%Y %m %d", "%Y %m", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y")
-_WORDED = ("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y", "%d %B %Y", "%B %d %Y", "%B %Y")
+_FORMATS: tuple[str, ...] = ("%Y %m %d", "%Y %m", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y")
+_FORMATS += ("%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y", "%d %B %Y", "%B %d %Y", "%B %Y")
 
 
-def count_by(data: Table, column: str, clusters: Iterable[int]) -> "pd.DataFrame":
+def count_by(data: Table, column: str, clusters: Iterable[int]) -> pd.DataFrame:
     """The number of rows for each cluster (down) and each value or month of `column` (across)."""
-    import pandas as pd
-
     table = pd.DataFrame({"cluster": list(clusters), "group": groups_of(data, column)})
     sizes = table[table["cluster"] >= 0].groupby(["cluster", "group"], observed=False).size()
     return sizes.unstack().rename_axis(columns=data.column(column))
 
 
-def groups_of(data: Table, column: str) -> "pd.Categorical":
+def groups_of(data: Table, column: str) -> pd.Categorical:
     """Each row's group. Months and numbers are in order, and other values commonest first."""
-    import pandas as pd
-
     cells = [tidy(cell) for cell in data.columns[data.column(column)]]
     days = [_TIME.sub("", cell) for cell in cells]
     dates = _dates(Counter(filter(None, days)), column)
@@ -51,15 +45,11 @@ def groups_of(data: Table, column: str) -> "pd.Categorical":
     return pd.Categorical(found, order + sorted(set(found) - set(order)))
 
 
-def _dates(uses: Counter[str], column: str) -> "pd.Series | None":
+def _dates(uses: Counter[str], column: str) -> pd.Series | None:
     """The date that each spelling means, if one format fits nine rows in ten."""
-    import pandas as pd
-
     spelled = {day: re.sub(r"[-/., ]+", " ", day) for day in uses if not _VERSION.fullmatch(day)}
     plain, rows = pd.Series(spelled, dtype=object), pd.Series(uses, dtype=int)
-    readings = [
-        pd.to_datetime(plain, format=f, errors="coerce").dropna() for f in _NUMERIC + _WORDED
-    ]
+    readings = [pd.to_datetime(plain, format=f, errors="coerce").dropna() for f in _FORMATS]
     fits = [rows[reading.index].sum() for reading in readings]
     if max(fits) <= 0.9 * uses.total():
         return None

@@ -17,6 +17,7 @@ from mist.files.delimited import decode, split_rows
 from mist.files.destinations import Location
 from mist.files.layout import to_columns
 from mist.files.structured import read_json, read_parquet
+from mist.files.workbook import read_sheet
 
 MOST_BYTES = 500_000_000
 _ID_NAME = re.compile(r"id|ticket ?(id|number|no|nr|#)?")
@@ -175,10 +176,8 @@ def _labels(columns: Columns, name: str, texts: list[str]) -> list[str]:
     for label in dict.fromkeys(labels):
         twin = seen.setdefault(fold(label), label)
         if twin != label and any(map(str.isalpha, label)):
-            warn(
-                f"The labels {quote(twin)} and {quote(label)} count as two classes. "
-                "If they are one, spell them alike."
-            )
+            both = f"{quote(twin)} and {quote(label)}"
+            warn(f"The labels {both} count as two classes. If they are one, spell them alike.")
             break
     return labels
 
@@ -188,8 +187,6 @@ def _read(
 ) -> Table:
     raw, suffix = _bytes(path), path.suffix.lower()
     if raw.startswith(b"PK\x03\x04"):
-        from mist.files.workbook import read_sheet
-
         rows, *hidden = read_sheet(raw, sheet, asked)
         columns, kept, places = to_columns(rows, asked, header_row)
         hidden_rows = frozenset(i for i, row in enumerate(kept) if row in hidden[0])

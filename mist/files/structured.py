@@ -4,6 +4,10 @@ import json
 import re
 from typing import Any
 
+import pandas.core.arrays.arrow.extension_types  # noqa: F401  (or a period is read as a count)
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from mist.errors import InputError
 from mist.files.cells import check_size, quote
 from mist.files.columns import Columns, free_name
@@ -59,10 +63,6 @@ def _values(text: str) -> list[Any]:
 
 def read_parquet(raw: bytes) -> tuple[Columns, dict[str, Any]]:
     """The columns, and each one's type. One that had to be read as text gives its array instead."""
-    import pandas.core.arrays.arrow.extension_types  # noqa: F401  (or a period is read as a count)
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     columns: Columns = {}
     types = {}
     try:
@@ -78,8 +78,6 @@ def read_parquet(raw: bytes) -> tuple[Columns, dict[str, Any]]:
 
 
 def _cells(array: Any) -> tuple[list[Any], Any]:
-    import pyarrow as pa
-
     if isinstance(array.type, pa.ExtensionType):  # pandas' periods and intervals
         return pa.array(array.to_pandas().astype("string")).to_pylist(), array
     if array.type == pa.float32():  # through text, so that 0.1 is not 0.10000000149

@@ -105,7 +105,7 @@ def render_table_report(found: Clustered, notes: Sequence[str] = ()) -> str:
     changes = [*notes, *(found.model.notes_ if fitted else [])]
     hides = data.hidden_rows or found.kinds != found.model.kinds_
     return TEMPLATES.get_template("table_report.html").render(
-        path=data.path,
+        data=data,
         rows=len(found.labels),
         scores=found.scores,
         notes=[found.doubt] if found.doubt else [],

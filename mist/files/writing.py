@@ -12,16 +12,19 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from mist.errors import InputError, count, warn
 from mist.files.cells import as_json, as_text
 from mist.files.columns import Columns, free_name
 from mist.files.destinations import Location, check_destinations, replacing
 from mist.files.reading import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _XLSX_CHARACTERS = 32_767
 _FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]*([eE][-+]?\d+)?%?\s*\Z))")
@@ -43,7 +46,7 @@ def write_clusters(
     data: Table,
     clusters: Iterable[int],
     output: Location,
-    details: "pd.DataFrame | None" = None,
+    details: pd.DataFrame | None = None,
     force: bool = False,
 ) -> None:
     """Write the file's rows and columns, in order, then `cluster` and any columns of `details`.
@@ -85,9 +88,8 @@ def write_clusters(
         else:
             # Excel needs a byte-order mark to read accents. Plain ASCII is better off without.
             plain = all(as_text(cell).isascii() for cell in chain(columns, *columns.values()))
-            with partial.open(
-                "w", encoding="utf-8" if plain else "utf-8-sig", newline=""
-            ) as stream:
+            encoding = "utf-8" if plain else "utf-8-sig"
+            with partial.open("w", encoding=encoding, newline="") as stream:
                 _delimited(columns, stream, "\t" if suffix == ".tsv" else ",")
 
 
@@ -126,9 +128,6 @@ def _json(columns: Columns, stream: TextIO, array: bool) -> None:
 def _xlsx(
     columns: Columns, hidden_rows: frozenset[int], hidden_columns: set[str], path: Path
 ) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     archive = io.BytesIO()  # On a full disk, an open zip file fails again when it is collected.
     with tempfile.TemporaryDirectory() as scratch:
         book = Workbook(archive, {"constant_memory": True, "tmpdir": scratch})
@@ -173,9 +172,6 @@ def _excel_can_hold(moment: date | time) -> bool:
 
 
 def _parquet(columns: Columns, types: dict[str, Any], path: Path) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     def array(name: str, cells: list[Any]) -> Any:
         if isinstance(types.get(name), pa.ChunkedArray):
             return types[name]

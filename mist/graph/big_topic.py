@@ -16,9 +16,8 @@ from mist.graph.linkage import average_linkage, cut
 SAMPLE, MOST_CUTS = 1000, 60  # texts, and the clusters that their tree is cut into
 APART = 2.75  # By the measure of `_apartness`, most sets of many topics are between 1 and 2.
 FEWEST = 3  # texts make a topic, and fewer are strays
-SLACK = (
-    0.2  # The finest cut this near the best silhouette is taken: the best overlooks small topics.
-)
+# The finest cut this near the best silhouette is taken: the best overlooks small topics.
+SLACK = 0.2
 
 
 def count_topics(vectors: np.ndarray) -> int | None:

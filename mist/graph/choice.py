@@ -8,16 +8,9 @@ from scipy.cluster import hierarchy
 from sklearn.preprocessing import normalize
 
 from mist.assign import principal_axes, sample_rows
+from mist.graph import neighbours
 from mist.graph.big_topic import count_topics
 from mist.graph.linkage import UNEVEN, WARD_ROWS, average_linkage, cut, evenness
-from mist.graph.neighbours import (
-    MOST_NODES,
-    modularity,
-    nearest,
-    neighbour_graph,
-    neighbours_for,
-    smooth,
-)
 
 SEPARATE = 0.85  # the modularity above which clusters hardly touch
 MOST_CHOSEN = 500  # clusters
@@ -30,20 +23,20 @@ def choose_k(vectors: np.ndarray, seed: int = 0, slack: float = 0.005) -> int:
     """
     if k := count_topics(vectors):
         return k
-    vectors = normalize(vectors[sample_rows(len(vectors), MOST_NODES, seed)])
+    vectors = normalize(vectors[sample_rows(len(vectors), neighbours.MOST_NODES, seed)])
     n = len(vectors)
     if n < 4:
         return 2
     vectors = normalize(vectors - vectors.mean(0))
-    graph = neighbour_graph(vectors, max(neighbours_for(n**0.5 * 2), 1))
-    smoothed = smooth(vectors, graph)
+    graph = neighbours.neighbour_graph(vectors, max(neighbours.neighbours_for(n**0.5 * 2), 1))
+    smoothed = neighbours.smooth(vectors, graph)
     smoothed = normalize(smoothed @ principal_axes(smoothed, 128))
     some = smoothed[sample_rows(n, WARD_ROWS, seed)]
-    tree, closest = hierarchy.ward(some), nearest(smoothed, some, 1)[:, 0]
+    tree, closest = hierarchy.ward(some), neighbours.nearest(smoothed, some, 1)[:, 0]
     ks = np.unique(np.geomspace(2, min(n // 2, MOST_CHOSEN), 200).round().astype(int))
 
     def most(clusters_at: Callable[[int], np.ndarray]) -> tuple[float, np.ndarray]:
-        found = np.array([modularity(graph, clusters_at(k)) for k in ks])
+        found = np.array([neighbours.modularity(graph, clusters_at(k)) for k in ks])
         return found.max(), clusters_at(ks[found >= found.max() - slack].max())
 
     peak, clusters = most(lambda k: hierarchy.fcluster(tree, k, "maxclust")[closest])

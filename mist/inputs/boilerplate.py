@@ -90,16 +90,12 @@ def noise(
     rows = sorted(set(anyone).union(*holders.values()))
     vectors = encode([rests[row][:ENDS] for row in rows])
     vectors = normalize(vectors - vectors[-len(anyone) :].mean(0))
-    return [
-        passage
-        for passage, own in holders.items()
-        if _likeness(vectors[np.searchsorted(rows, own)]) < CHANCE
-    ]
-
-
-def _likeness(vectors: np.ndarray) -> float:
-    """The mean cosine between two different rows."""
-    return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+    found = []
+    for passage, own in holders.items():
+        theirs = vectors[np.searchsorted(rows, own)]
+        if (theirs @ theirs.T)[np.triu_indices(len(own), 1)].mean() < CHANCE:
+            found.append(passage)
+    return found
 
 
 def strip(texts: Sequence[str], passages: Sequence[str]) -> list[str]:

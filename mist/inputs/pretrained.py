@@ -12,8 +12,10 @@ import torch
 from mist.errors import InputError
 from mist.fast.transformer import supported
 from mist.runtime.devices import choose_device
-from mist.runtime.loading import fetch_modules, local_first, place_of
-from mist.settings import TEXT_CHARACTERS
+from mist.runtime.downloads import fetch_modules, local_first, place_of
+from mist.settings import MULTILINGUAL_MODEL, TEXT_CHARACTERS
+
+OTHER_ENCODER = f"For other languages and scripts, take the model {MULTILINGUAL_MODEL}."
 
 
 class Reading(NamedTuple):
@@ -103,9 +105,8 @@ def read(model: Any, texts: Sequence[str], limit: int) -> Reading:
             unreadable.append(unknown in ids and _share(unknown, ids, spans, len(prompt)) > 1 / 3)
             if len(different) < 2:
                 different.add(tuple(ids[:limit]))
-    return Reading(
-        f"{limit} tokens", np.array(cut, bool), np.array(unreadable, bool), len(different) < 2
-    )
+    marks = np.array(cut, bool), np.array(unreadable, bool)
+    return Reading(f"{limit} tokens", *marks, alike=len(different) < 2)
 
 
 def pieces(model: Any, texts: Sequence[str], limit: int) -> list[list[str]]:

@@ -10,11 +10,10 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
 from mist.errors import InputError, warn
-from mist.inputs.pretrained import Reading
-from mist.settings import MULTILINGUAL_MODEL, TEXT_CHARACTERS
+from mist.inputs.pretrained import OTHER_ENCODER, Reading
+from mist.settings import TEXT_CHARACTERS
 
 MOST_TEXTS = 1_000_000
-OTHER_ENCODER = f"For other languages and scripts, take the model {MULTILINGUAL_MODEL}."
 
 
 def distinct_texts(

@@ -1,5 +1,3 @@
 """Our own method, `auto`, which trains nothing."""
 
 from mist.recipe.steps import Recipe, fit, partition
-
-__all__ = ["Recipe", "fit", "partition"]

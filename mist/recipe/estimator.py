@@ -4,7 +4,7 @@ import numpy as np
 
 from mist import recipe
 from mist.assign import centres_of
-from mist.base import TextClusterer
+from mist.base import Fitted, TextClusterer
 from mist.graph.choice import choose_k
 
 
@@ -31,9 +31,7 @@ class AutoCluster(TextClusterer):
     ['bin', 'bus']
     """
 
-    def _fit(
-        self, texts: list[str], vectors: np.ndarray, seed: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _fit(self, texts: list[str], vectors: np.ndarray, seed: int) -> Fitted:
         k = choose_k(vectors, seed) if self.n_clusters == "auto" else int(self.n_clusters)
         self._fitted, clusters = recipe.fit(texts, vectors, k, seed)
         self.choice_ = self._fitted.choice

@@ -1,6 +1,5 @@
 """Texts by the words in them: TF-IDF, cut down to its main directions."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -48,16 +47,6 @@ class Lexicon:
         counter = CountVectorizer(vocabulary=self.words)
         counts = counter.transform(text[:TEXT_CHARACTERS] for text in texts)
         return _tf_idf(counts, self.idf) @ self.axes
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """What `from_arrays` takes."""
-        words = np.frombuffer(json.dumps(self.words).encode(), np.uint8)
-        return {"words": words, "idf": self.idf, "word_axes": self.axes}
-
-    @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Lexicon":
-        """The lexicon that gave these arrays."""
-        return cls(json.loads(arrays["words"].tobytes()), arrays["idf"], arrays["word_axes"])
 
 
 def _tf_idf(counts: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:

@@ -3,26 +3,20 @@
 It is given texts, their sentence vectors and the number of clusters. Nothing is trained.
 """
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.cluster import hierarchy
+from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
-from mist.assign import principal_axes, sample_rows
+from mist.assign import centres_of, kmeans, principal_axes, sample_rows
+from mist.graph import neighbours as graph
 from mist.graph.big_topic import find_topics
-from mist.graph.linkage import UNEVEN, average_linkage, cut, evenness
-from mist.graph.neighbours import (
-    MOST_NODES,
-    ROUNDS,
-    modularity,
-    nearest,
-    neighbour_graph,
-    neighbours_for,
-    smooth,
-)
-from mist.recipe.candidates import consensus_linkage, ward_kmeans
+from mist.graph.linkage import UNEVEN, WARD_ROWS, average_linkage, cut, evenness
 from mist.recipe.lexicon import Lexicon
 from mist.recipe.polish import polish, shared_words
 
@@ -30,6 +24,8 @@ DIMENSIONS = 256
 # Word counts need many texts a cluster. Their weight grows with that number, up to a limit.
 WORD_WEIGHT, FULL_AT = 1.6, 1000
 FEW = 10  # Up to so many clusters, modularity is a fair judge. Beyond, it always favours merging.
+_ARRAYS = ("mean", "weight", "axes", "points", "clusters")
+RUNS, LINKAGE_ROWS = 6, 4000  # the samples that linkage clusters, and their usual size
 
 
 @dataclass
@@ -52,12 +48,12 @@ class Recipe:
     def predict(self, texts: Sequence[str], vectors: np.ndarray, chunk: int = 8192) -> np.ndarray:
         """A text that was clustered keeps its cluster. Any other takes its neighbours' vote."""
         k = int(self.clusters.max()) + 1
-        voters = min(neighbours_for(len(self.points) / k) + 1, len(self.points))
+        voters = min(graph.neighbours_for(len(self.points) / k) + 1, len(self.points))
         found = np.empty(len(texts), np.int64)
         for start in range(0, len(texts), chunk):
             part = slice(start, start + chunk)
             points = normalize(self.features(texts[part], vectors[part]) @ self.axes)
-            near = nearest(points, self.points, voters)
+            near = graph.nearest(points, self.points, voters)
             votes = self.clusters[near]
             support = (votes[:, :, None] == votes[:, None, :]).sum(2)
             known = np.abs(points - self.points[near[:, 0]]).max(1) < 1e-4
@@ -67,22 +63,22 @@ class Recipe:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What `from_arrays` takes."""
-        return self.lexicon.arrays() | {name: getattr(self, name) for name in _ARRAYS}
+        words = np.frombuffer(json.dumps(self.lexicon.words).encode(), np.uint8)
+        of_words = {"words": words, "idf": self.lexicon.idf, "word_axes": self.lexicon.axes}
+        return of_words | {name: getattr(self, name) for name in _ARRAYS}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Recipe":
         """The recipe that gave these arrays."""
-        return cls(Lexicon.from_arrays(arrays), choice={}, **{n: arrays[n] for n in _ARRAYS})
-
-
-_ARRAYS = ("mean", "weight", "axes", "points", "clusters")
+        lexicon = Lexicon(json.loads(arrays["words"].tobytes()), arrays["idf"], arrays["word_axes"])
+        return cls(lexicon, choice={}, **{name: arrays[name] for name in _ARRAYS})
 
 
 def fit(
     texts: Sequence[str], vectors: np.ndarray, k: int, seed: int, without: Collection[str] = ()
 ) -> tuple[Recipe, np.ndarray]:
     """The fitted recipe, and each text's cluster. Cluster 0 is the largest."""
-    rows = sample_rows(len(texts), max(MOST_NODES, k), seed)
+    rows = sample_rows(len(texts), max(graph.MOST_NODES, k), seed)
     some, size = [texts[row] for row in rows], len(rows) / k
     weight = np.array(WORD_WEIGHT * min(size / FULL_AT, 1) * ("words" not in without), np.float32)
     unset = np.empty(0)
@@ -112,25 +108,59 @@ def partition(
     texts: Sequence[str] | None = None,
 ) -> tuple[np.ndarray, dict[str, Any]]:
     """Cluster by k-means or by average linkage, polish, and say which it was and why."""
-    neighbours = neighbours_for(len(points) / k)
-    edges = neighbour_graph(points, neighbours)
-    rounds = 0 if "smoothing" in without else ROUNDS
+    neighbours = graph.neighbours_for(len(points) / k)
+    edges = graph.neighbour_graph(points, neighbours)
+    rounds = 0 if "smoothing" in without else graph.ROUNDS
     # With edges both ways a cluster's rim is drawn in, which suits k-means.
-    both_ways = smooth(points, edges + edges.T, rounds)
+    both_ways = graph.smooth(points, edges + edges.T, rounds)
     found = ward_kmeans(both_ways, k, seed)
     choice: dict[str, Any] = {"final": "kmeans", "evenness": round(evenness(found), 4)}
     uneven = choice["evenness"] < UNEVEN or len(np.unique(found)) < k or "kmeans" in without
     if "linkage" not in without and (uneven or k <= FEW):
         # With edges one way a small cluster is not drawn into a large one.
-        one_way = smooth(points, edges, rounds)
+        one_way = graph.smooth(points, edges, rounds)
         if "consensus" in without:
             linked = cut(average_linkage(one_way), k)
         else:
             linked = consensus_linkage([both_ways, one_way], k, seed)
-        choice["modularity_gain"] = modularity(edges, linked) - modularity(edges, found)
+        choice["modularity_gain"] = graph.modularity(edges, linked) - graph.modularity(edges, found)
         if uneven or choice["modularity_gain"] > 0:
             found, choice["final"] = linked, "linkage"
     if neighbours and "polish" not in without:
         words = shared_words([""] * len(points) if texts is None or "words" in without else texts)
         found = polish(points, edges, words, found, seed)
     return found, choice
+
+
+def ward_kmeans(vectors: np.ndarray, n_clusters: int, seed: int, restarts: int = 5) -> np.ndarray:
+    """k-means, started from Ward's clusters of a sample, which beats random starts on blobs."""
+    vectors = vectors @ principal_axes(vectors, max(64, n_clusters))
+    if n_clusters > WARD_ROWS / 3:
+        return kmeans(vectors, n_clusters, seed, 1).labels_
+
+    def once(restart: int) -> KMeans:
+        some = vectors[sample_rows(len(vectors), WARD_ROWS, seed * restarts + restart)]
+        start = hierarchy.fcluster(hierarchy.ward(some), n_clusters, "maxclust") - 1
+        return kmeans(vectors, n_clusters, seed, 1, centres_of(some, start, n_clusters))
+
+    tries = map(once, range(restarts if len(vectors) > WARD_ROWS else 1))
+    return min(tries, key=lambda fitted: fitted.inertia_).labels_
+
+
+def consensus_linkage(views: Sequence[np.ndarray], n_clusters: int, seed: int) -> np.ndarray:
+    """What average linkage finds in most of several samples, drawn from the views in turn.
+
+    One run spends clusters on stray texts, and an early chance merge is never undone. So each text
+    becomes the mean of its clusters' centres over the runs, and linkage clusters those.
+    """
+    n = len(views[0])
+    size = max(min(int(0.8 * n), max(LINKAGE_ROWS, 10 * n_clusters)), n_clusters)
+    found = np.empty((RUNS, n), np.int64)
+    for run, clusters in enumerate(found):
+        vectors, rows = views[run % len(views)], sample_rows(n, size, seed * RUNS + run)
+        of_sample = cut(average_linkage(vectors[rows]), n_clusters)
+        clusters[:] = of_sample[graph.nearest(vectors, vectors[rows], 1)[:, 0]]
+        clusters[rows] = of_sample
+    _, first, kinds, counts = np.unique(found, True, True, True, axis=1)
+    centres = sum(centres_of(views[0], clusters, n_clusters)[clusters[first]] for clusters in found)
+    return cut(average_linkage(normalize(centres), counts), n_clusters)[kinds.ravel()]

@@ -1,15 +1,18 @@
-"""Other people's files: read from `MIST_DATA`, or downloaded once, and checked by their hash."""
+"""Other people's files and models: read from `MIST_DATA`, or else downloaded once."""
 
 import csv
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pooch
 
 from mist.errors import InputError
-from mist.runtime.storage import BUNDLED, cache_dir
+from mist.runtime.progress import quiet_loading
+from mist.runtime.storage import BUNDLED, cache_dir, file_hash
 
 
 class Source(NamedTuple):
@@ -43,7 +46,7 @@ def fetch(file: str) -> Path:
     source, folder = sources()[file], data_dir()
     if folder is None or not (folder / file).exists():
         return download(file, source)
-    if pooch.file_hash(str(folder / file)) != source.sha256:
+    if file_hash(folder / file) != source.sha256:
         raise InputError(
             f"{folder / file} is not the pinned file: its SHA-256 differs. "
             f"Replace it with {source.url}, or remove it to have that downloaded."
@@ -75,3 +78,39 @@ def failure_cause(error: Exception) -> str:
     if "IncompleteRead" in str(error):
         return "the transfer was cut short"
     return error.strerror or "there is no connection to the server"
+
+
+def local_first(load: Callable[..., Any], tokenizer_of: Callable[[Any], Any]) -> Any:
+    """A model that is already here loads with no network."""
+    with quiet_loading():
+        with suppress(OSError, ValueError, TypeError, AttributeError):  # absent, or half downloaded
+            loaded = load(local_files_only=True)
+            tokenizer = tokenizer_of(loaded)
+            if len(tokenizer) > len(tokenizer.all_special_tokens):
+                return loaded
+        return load()
+
+
+def place_of(name: str) -> str:
+    """The folder in `MIST_DATA` where `mist fetch --into` put this model, or else its name."""
+    if (folder := data_dir()) and not Path(name).exists() and (folder / "models" / name).is_dir():
+        return str(folder / "models" / name)
+    return name
+
+
+def fetch_modules(name: str) -> None:
+    """See that the cache holds a model's list of modules, or knows that it has none.
+
+    transformers caches a model without that list, and sentence-transformers then takes mean pooling
+    in silence. With the list, it finds out what else is missing.
+    """
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from sentence_transformers.util.misc import ORIGINAL_TRANSFORMER_MODELS
+
+    if Path(name).exists() or name.lower() in ORIGINAL_TRANSFORMER_MODELS:
+        return
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    if try_to_load_from_cache(repository, "modules.json") is None:
+        with suppress(RemoteEntryNotFoundError):
+            hf_hub_download(repository, "modules.json")

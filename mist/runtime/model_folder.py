@@ -38,7 +38,7 @@ def check_place(folder: str | os.PathLike[str], holds_model: Callable[[Path], ob
     nearest = next(place for place in (path, *path.absolute().parents) if place.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"Cannot save in {folder}: {nearest} is no folder that can be written to.")
-    # A first save that was killed may have left its arrays.
+    # A first save that was killed may have left its arrays. One that ends just now has a model.
     if any(not file.match(_ARRAYS) for file in path.glob("[!.]*")) and not holds_model(path):
         raise InputError(f"{folder} holds other files. Save to a new or empty folder.")
 
@@ -72,11 +72,8 @@ def read_arrays(path: Path, header: Header) -> Arrays:
         arrays = load_file(file)
     except (OSError, SafetensorError):
         raise InputError(f"{path} lacks a whole {file.name}. Copy it again.") from None
-    # The first release wrote no checksum.
-    sound = header.get("checksum") in (None, _checksum(arrays)) and any(
-        map(np.any, arrays.values())
-    )
-    if not sound:
+    matches = header.get("checksum") in (None, _checksum(arrays))  # Format 1 has none.
+    if not matches or not any(map(np.any, arrays.values())):
         raise InputError(f"{file} is damaged: it is not as it was saved. Copy it again.")
     return arrays
 

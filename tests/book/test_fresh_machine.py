@@ -74,7 +74,7 @@ def small_book(root):
     shutil.copy(ROOT / "book/references.bib", root / "book")
     pages = ("map", "sources", "commands")
     for page in pages:
-        marks = re.findall("<!-- .* -->", (ROOT / f"book/{page}.md").read_text())
+        marks = re.findall("(?s)<!--.*?-->", (ROOT / f"book/{page}.md").read_text())
         (root / f"book/{page}.md").write_text("\n\n".join([f"# {page}", *marks, ""]))
     files = "".join(f"- file: {f}\n" for f in ("notebooks/live", *(f"book/{p}" for p in pages)))
     (root / "_toc.yml").write_text(f"format: jb-book\nroot: index\nchapters:\n{files}")

@@ -1,7 +1,7 @@
 from chapters import ROOT
 
 from mist.experiments.results import collect
-from mist_book.figures.beyond import mean_of
+from mist_book.figures.scores import mean_of
 from mist_book.publishing.readme import front_page
 
 README = (ROOT / "README.md").read_text("utf-8")

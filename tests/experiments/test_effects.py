@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 from mist.errors import InputError
-from mist.experiments.effects import at_least, effect
+from mist.experiments.effects import effect
+from mist_book.leads import at_least
 
 
 @pytest.mark.parametrize("comparisons", [1, 8])

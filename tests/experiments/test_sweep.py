@@ -10,16 +10,15 @@ from types import SimpleNamespace
 
 import pytest
 import stand_in_gpus
-from toy_jobs import attempts, job, until
+from toy_jobs import attempts, job, study_job, until
 
 from mist.cli import main
 from mist.errors import InputError
 from mist.experiments import records
-from mist.experiments import sweep as sweeps
-from mist.experiments.jobs import study_job
 from mist.experiments.plans import AUGMENTED_SETS, plans
-from mist.experiments.sweep import missing, sweep
+from mist_book import workers as sweeps
 from mist_book.catalogue import jobs_for
+from mist_book.workers import missing, sweep
 
 
 @pytest.fixture(autouse=True)
@@ -108,7 +107,7 @@ def test_the_command_spreads_over_the_gpus_that_work(monkeypatch, options, worke
 def test_a_second_sweep_does_no_harm_and_a_killed_one_goes_on(tmp_path):
     jobs = [job(tmp_path, "a"), job(tmp_path, "b", "wait"), job(tmp_path, "c")]
     script = (
-        f"from toy_jobs import job; from mist.experiments.sweep import sweep; log = {str(tmp_path)!r}\n"
+        f"from toy_jobs import job; from mist_book.workers import sweep; log = {str(tmp_path)!r}\n"
         "sweep([job(log, 'a'), job(log, 'b', 'wait'), job(log, 'c')])"
     )
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL) as first:

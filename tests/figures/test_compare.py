@@ -65,6 +65,30 @@ def test_an_estimator_gets_k_and_the_seed_and_goes_on_where_it_stopped(sample, m
     assert ran == [0, 1, 1, 0]
 
 
+class ByClass:
+    n_clusters, random_state = 2, 99
+
+    def fit_predict(self, texts):
+        return np.random.default_rng(self.random_state).integers(self.n_clusters, size=len(texts))
+
+
+class BySlots:
+    __slots__ = ("n_clusters", "random_state")
+    fit_predict = ByClass.fit_predict
+
+    def __init__(self):
+        self.n_clusters, self.random_state = 2, 99
+
+
+@pytest.mark.parametrize("kind", [ByClass, BySlots])
+def test_an_estimator_that_is_not_scikit_learns_gets_k_and_the_seed_too(kind, sample):
+    found = mist.compare({"mine": (mine := kind())}, "sample", 2)
+    drawn = [np.random.default_rng(seed).integers(14, size=600) for seed in (0, 1)]
+    assert found.scores.nmi.tolist() == [scores(sample.labels, each)["nmi"] for each in drawn]
+    assert "not given k" not in found.note
+    assert (mine.n_clusters, mine.random_state) == (2, 99)
+
+
 def test_the_retuned_sccl_and_bertopic_are_read_from_the_books_records(committed):
     found = mist.compare({"a": "sccl-retuned", "b": "bertopic"}, "tweet", 1).scores.acc
     retuned = collect("sccl-retuned", "tweet", seeds=1).table.set_index("method").acc["sccl"]

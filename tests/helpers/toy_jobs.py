@@ -6,7 +6,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
-from mist.experiments.jobs import study_job
+from mist.experiments.jobs import Job
 
 
 def work(log, label, how):
@@ -27,6 +27,10 @@ def work(log, label, how):
 def threads():
     blas = (pool for pool in threadpool_info() if pool["user_api"] == "blas")
     return {"threads": sorted({pool["num_threads"] for pool in blas})}
+
+
+def study_job(kind, name, function, arguments=(), **options):
+    return Job(kind, name, {"study": name, **dict(arguments)}, function, dict(arguments), **options)
 
 
 def job(log, label, how="finish", **options):

@@ -157,3 +157,17 @@ def test_the_real_encoder_tells_two_topics_apart():
     rows = np.flatnonzero(np.isin(sample.labels, ["buses", "libraries"]))
     clusters = mist.AutoCluster(2).fit_predict([sample.texts[row] for row in rows])
     assert accuracy(sample.labels[rows], clusters) > 0.75  # One cluster would get 0.63.
+
+
+@pytest.mark.parametrize("name", ["EncoderKMeans", "MIST"])
+def test_a_warning_points_to_the_callers_own_line(name, estimator, sample):
+    with pytest.warns(UserWarning) as caught:
+        estimator(name).fit(["", *sample.texts[:30]]).predict(["", "a bin"])
+    assert [w.filename for w in caught if "blank" in str(w.message)] == [__file__] * 2
+
+
+def test_a_class_that_is_one_method_takes_no_other():
+    assert (mist.MIST().method, mist.SCCL().method) == ("mist", "sccl")
+    assert mist.FineTuned().get_params().keys() - mist.SCCL().get_params().keys() == {"method"}
+    with pytest.raises(TypeError):
+        mist.MIST(3, method="sccl")

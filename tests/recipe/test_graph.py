@@ -72,7 +72,7 @@ def test_k_is_found_in_clear_cases(sizes):
 
 
 def test_texts_past_the_graphs_limit_are_assigned_by_their_neighbours(monkeypatch):
-    monkeypatch.setattr("mist.recipe.steps.MOST_NODES", 100)
+    monkeypatch.setattr("mist.graph.neighbours.MOST_NODES", 100)
     points, labels = blobs([200, 200, 100])
     fitted, clusters = recipe.fit([""] * 500, points, 3, 0)
     assert len(fitted.points) == 100
@@ -92,7 +92,7 @@ def test_words_settle_what_the_vectors_cannot(monkeypatch):
 def test_the_lexicon_keeps_scikit_learns_cosines(sample):
     texts = sample.texts[:100]
     theirs = TfidfVectorizer(min_df=2, stop_words="english", sublinear_tf=True).fit_transform(texts)
-    ours = Lexicon.from_arrays(Lexicon.fit(texts, 0).arrays()).transform(texts)
+    ours = Lexicon.fit(texts, 0).transform(texts)
     np.testing.assert_allclose(ours @ ours.T, (theirs @ theirs.T).toarray(), atol=1e-4)
 
 

@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 from mist.graph.linkage import average_linkage, cut
 from mist.graph.neighbours import neighbour_graph
 from mist.recipe import polish
-from mist.recipe.candidates import consensus_linkage
+from mist.recipe.steps import consensus_linkage
 
 
 def random_case(seed, n, k):
@@ -89,7 +89,7 @@ def test_linkage_with_counts_is_scipys_on_repeated_rows(seed, n, data):
 
 
 def test_the_consensus_spends_no_cluster_on_a_stray_text(monkeypatch):
-    monkeypatch.setattr("mist.recipe.candidates.LINKAGE_ROWS", 60)
+    monkeypatch.setattr("mist.recipe.steps.LINKAGE_ROWS", 60)
     labels = np.arange(600) % 3
     noise = np.random.default_rng(0).normal(0, 0.05, (600, 8))
     points = normalize(np.eye(8)[labels] + noise + 0.5 * np.eye(8)[3]).astype(np.float32)

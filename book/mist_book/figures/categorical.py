@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from mist.experiments.records import Record, unpack
 from mist.experiments.rounding import with_spread
 from mist.experiments.tables.studies import study
-from mist.figures.page import show_gap
 from mist.figures.theme import PALETTE, canvas
+from mist_book.figures.status import show_gap
 from mist_book.tables.scoring import SCORES
 
 MARKERS = "osD^vPX"

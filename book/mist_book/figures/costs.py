@@ -3,7 +3,8 @@
 import pandas as pd
 
 from mist.experiments.records import Record
-from mist.figures.page import say, show_gap, show_table
+from mist.figures.page import say, show_table
+from mist_book.figures.status import show_gap
 from mist_book.timing.benchmarks import benchmark_jobs
 
 

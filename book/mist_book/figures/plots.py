@@ -13,8 +13,15 @@ from matplotlib.lines import Line2D
 from mist.experiments.data import title_of
 from mist.experiments.published import TABLE_1, published
 from mist.experiments.results import Results
-from mist.figures.theme import COLOURS, METHODS, PALETTE, PUBLISHED, VARIANTS, canvas
+from mist.figures.theme import COLOURS, METHODS, PALETTE, PUBLISHED, canvas
 
+# These differ in lightness as well as in hue, and none is another method's colour.
+VARIANTS = {
+    "MIST": COLOURS["mist"],
+    "MIST-seq": PALETTE[9],
+    "MIST-tok": "#882255",
+    "MIST-equal": "#bbcc33",
+}
 _SPARE = (PALETTE[5], "#332288")  # for variants that have no colour of their own
 
 

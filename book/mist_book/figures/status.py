@@ -1,13 +1,33 @@
-"""What a chapter's scores rest on."""
+"""What a chapter says beside its scores: what they rest on, what is missing, and who is ahead."""
+
+import inspect
+from collections.abc import Callable
+from html import escape
 
 import pandas as pd
+from IPython.display import display
 
 from mist.experiments.data import title_of
-from mist.experiments.effects import effect
+from mist.experiments.effects import CONTRADICTED, SUPPORTED, effect
 from mist.experiments.results import Results
-from mist.experiments.rounding import with_spread
-from mist.figures.page import say, show_gap, show_table
+from mist.experiments.rounding import fixed, with_spread
+from mist.figures.page import say, show_table
 from mist.figures.theme import METHODS
+from mist_book.figures.scores import means_by_seed
+
+
+def show_source(*functions: Callable[..., object]) -> None:
+    """Show the package's own source of these functions, so that a page never holds a copy."""
+    say("```python\n" + "\n\n".join(map(inspect.getsource, functions)) + "```")
+
+
+def show_gap(what: str, command: str) -> None:
+    """Say that a record is missing, and give the command that makes it."""
+    html = (
+        f'<div class="admonition note mist-gap"><p class="admonition-title">Not run yet</p>'
+        f"<p>{escape(what)} To fill the gap: <code>{escape(command)}</code></p></div>"
+    )
+    display({"text/html": html, "text/plain": f"Not run yet. {what} Run: {command}"}, raw=True)
 
 
 def show_status(results: Results, notebook: str) -> None:
@@ -69,3 +89,43 @@ def _show_changes(results: Results) -> None:
     if rows:
         caption = "ACC with your settings and with the book's. Brackets hold a 95% interval."
         show_table(pd.DataFrame(rows).T, caption)
+
+
+def say_scale(results: Results) -> None:
+    """What the comparisons that follow can show, and how to read them."""
+    scale = {
+        "laptop": "The `laptop` profile trains one layer of a small encoder. A gain that is absent "
+        "here may still exist at the paper's size.",
+        "paper": "These runs use the `paper` profile.",
+        "smoke": "The `smoke` profile only checks that the code runs, so its scores mean nothing.",
+    }
+    changed = " **These runs use your changed settings.**" if results.changed else ""
+    say(
+        f"{scale[results.profile]}{changed} Each figure below is a mean difference in points of "
+        "ACC, taken seed by seed. With several seeds, brackets hold its 95% interval, which allows "
+        "for their luck."
+    )
+
+
+def say_change(results: Results, name: str, baseline: str, by: str = "variant") -> None:
+    """What a variant or method gains against `baseline`, on the datasets that both have."""
+    table = results.table
+    first, second = METHODS.get(name, name), METHODS.get(baseline, baseline)
+    ours, theirs = (table[table[by] == n] for n in (name, baseline))
+    gaps = ours.set_index(["dataset", "seed"]).acc - theirs.set_index(["dataset", "seed"]).acc
+    gaps = gaps.dropna().groupby("dataset").mean()
+    lead = effect(*(means_by_seed(side, list(gaps.index), "acc") for side in (ours, theirs)))
+    if not lead.seeds:
+        say(f"**{first}** against **{second}**: not run yet.")
+        return
+    readings = {SUPPORTED: f"{first} is ahead", CONTRADICTED: f"{second} is ahead"}
+    reading = readings.get(lead.verdict, "These runs cannot say which is ahead")
+    gaps = gaps.rename(index=title_of)
+    where, span = f"on {gaps.index[0]}", ""
+    if len(gaps) > 1:
+        where, reading = f"over {len(gaps)} datasets", f"{reading} on average"
+        span = (
+            f" By dataset, it runs from {fixed(gaps.min(), sign=True)} on {gaps.idxmin()} to "
+            f"{fixed(gaps.max(), sign=True)} on {gaps.idxmax()}."
+        )
+    say(f"**{first}** against **{second}** {where}: {lead}.{span} {reading}.")

@@ -42,15 +42,13 @@ def execute_all(texts: Mapping[Path, str], root: Path, profile: str, strict: boo
         load_model(SMALL_MODEL, "cpu")  # here, where a download's progress can be seen
     # The kernels end before the pool waits for its threads, so that Ctrl-C stops both at once.
     with ThreadPoolExecutor(2) as pool, ExitStack() as kernels:
-        running = [
-            pool.submit(
-                _execute_in_turn, group, kernels.enter_context(_kernel(root)), their_profile, strict
-            )
-            for group, their_profile in ((live, "laptop"), (recorded, profile))
-            if group
-        ]
-        for group in running:
-            group.result()
+        running = []
+        for group, its_profile in ((live, "laptop"), (recorded, profile)):
+            if group:
+                kernel = kernels.enter_context(_kernel(root))
+                running.append(pool.submit(_execute_in_turn, group, kernel, its_profile, strict))
+        for execution in running:
+            execution.result()
     if failed := [path.stem for path in notebooks if not path.exists()]:
         raise InputError(f"The notebook {' and '.join(failed)} failed. Mend what is shown above.")
 
@@ -90,31 +88,25 @@ def _execute_in_turn(
         except papermill.PapermillExecutionError as error:
             print(f"{path.stem}: {str(error)[-4000:]}", file=sys.stderr)
             continue
-        warned = _take_warnings(done)
+        warned = _tidy(done)
         if not (strict and warned):
             with atomic(path) as partial:
-                nbformat.write(_tidied(done), partial)
+                nbformat.write(done, partial)
         print(f"{path.stem}: {time.monotonic() - start:.0f} s\n{warned}".strip(), file=sys.stderr)
 
 
-def _take_warnings(notebook: Any) -> str:
-    """Remove what the cells wrote to standard error, and return it."""
-    written = []
-    for cell in notebook.cells:
-        if outputs := cell.get("outputs"):
-            written += [output.text for output in outputs if output.get("name") == "stderr"]
-            cell.outputs = [output for output in outputs if output.get("name") != "stderr"]
-    return "".join(written)
-
-
-def _tidied(notebook: Any) -> Any:
-    """Without papermill's log, since readers download it. Hidden parameters stay hidden."""
+def _tidy(notebook: Any) -> str:
+    """Take out papermill's log, since readers download the notebook, and return its warnings."""
     notebook.metadata.pop("papermill", None)
     del notebook.cells[0]  # which reset the kernel
+    warned = []
     for cell in notebook.cells:
         for key in ("papermill", "execution"):
             cell.metadata.pop(key, None)
-    for before, cell in pairwise(notebook.cells):
+        if outputs := cell.get("outputs"):
+            warned += [output.text for output in outputs if output.get("name") == "stderr"]
+            cell.outputs = [output for output in outputs if output.get("name") != "stderr"]
+    for before, cell in pairwise(notebook.cells):  # Hidden parameters stay hidden.
         if "injected-parameters" in cell.metadata.get("tags", []):
             cell.metadata.tags += [tag for tag in before.metadata.tags if tag == "remove-cell"]
-    return notebook
+    return "".join(warned)

@@ -61,9 +61,8 @@ def _link_set_up(app: Any, tree: Any, page: str) -> None:
 
 def _finish_page(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     # The book has no live code. Thebe's script is added twice anyway, which is a console error.
-    context["script_files"][:] = [
-        script for script in context["script_files"] if "thebe" not in str(vars(script)).lower()
-    ]
+    scripts = context["script_files"]
+    scripts[:] = [script for script in scripts if "thebe" not in str(vars(script)).lower()]
     for script in plot_scripts(context.get("body", "")):
         app.add_js_file(script, loading_method="defer")
     if page == "search":

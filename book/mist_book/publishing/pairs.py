@@ -7,7 +7,7 @@ import jupytext
 import nbformat
 
 from mist.errors import InputError
-from mist.runtime.solutions import MARK
+from mist.figures.page import MARK
 from mist.runtime.storage import atomic
 from mist_book.publishing.repository import Repository
 

@@ -5,47 +5,15 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import jinja2
 import yaml
 
 from mist.errors import InputError
 
 PUBLISHED = "published-book"  # the workflow's branch, whose notebooks hold the address
 _GITHUB = re.compile(r"(https://github\.com/[\w.-]+/[\w.-]+?)(\.git)?/?")
-_COLAB = """\
-# On Colab this fetches the package and its records. Anywhere else it does nothing.
-import sys
-from importlib.util import find_spec
-
-if "google.colab" in sys.modules and not find_spec("mist"):
-    from pathlib import Path
-    from runpy import run_path
-
-    checkout = Path("mist-companion").resolve()
-    if not checkout.exists():
-        {fetch}
-    run_path(str(checkout / "book/mist_book/publishing/colab.py"))["install"](checkout)
-    sys.path[:0] = [str(checkout), str(checkout / "book")]"""
-_CLONE = """from subprocess import check_call
-
-        address = "{url}"
-        branch = "{branch}"
-        check_call(["git", "clone", "--depth=1", "--branch", branch, address, checkout])"""
-_NO_ADDRESS = """advice = f"Open it from the book's site, or copy the checkout to {checkout}."
-        raise RuntimeError(f"This notebook has no address. {advice}")"""
-_CHECKOUT = """\
-```bash
-git clone {url}.git mist-companion
-cd mist-companion
-```"""
-_BIBTEX = """\
-```bibtex
-@misc{{mist-companion,
-  title  = {{{{{title}}}}},
-  author = {{{{{author}}}}},
-  year   = {{{copyright}}},
-  url    = {{{url}}}
-}}
-```"""
+_IF_PUBLISHED = re.compile(r"<!-- with an address:\n(.*?)\n-->", re.DOTALL)
+_TEXTS = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), trim_blocks=True)
 
 
 class Repository(NamedTuple):
@@ -88,15 +56,13 @@ class Repository(NamedTuple):
         }
 
     def filled_in(self, page: str, config: dict[str, Any]) -> str:
-        """A page with the commands that get the checkout, and the book's BibTeX, at their marks."""
-        if self.url:
-            page = page.replace("<!-- git clone -->", _CHECKOUT.format(url=self.url))
-            page = page.replace("<!-- BibTeX -->", _BIBTEX.format(url=self.url, **config))
-        return page
+        """A page with what stands in its comments `<!-- with an address: ... -->`, filled in."""
+        values = config | {"url": self.url}
+        return _IF_PUBLISHED.sub(lambda text: text[1].format(**values) if self.url else "", page)
 
     def colab_cell(self) -> str:
         """The code that opens every notebook."""
-        return _COLAB.format(fetch=_CLONE.format(**self._asdict()) if self.url else _NO_ADDRESS)
+        return _TEXTS.get_template("first_cell.txt").render(self._asdict())
 
 
 def read_config(root: Path) -> dict[str, Any]:

@@ -14,13 +14,22 @@ from sklearn.manifold import TSNE
 from sklearn.metrics import silhouette_samples
 
 from mist.categorical.datasets import load_flags, load_zoo
-from mist.experiments.jobs import study_job
+from mist.experiments.jobs import Job
 from mist_book.tables import flags, scoring
 from mist_book.tables.published import FLAG_COLUMNS
-from mist_book.tables.scoring import BOTH, NAMES, ONE_HOT, RANDOM, with_tsne
-from mist_book.tables.study import fit, rounded, table_vectors
+from mist_book.tables.scoring import (
+    BOTH,
+    NAMES,
+    ONE_HOT,
+    RANDOM,
+    fit,
+    rounded,
+    table_vectors,
+    with_tsne,
+)
 
-JOB = study_job("categorical", "as-published", f"{__name__}:compute", {"seeds": 10}, minutes=2)
+_INPUTS = {"study": "as-published", "seeds": 10, "depends": 1}
+JOB = Job("categorical", "as-published", _INPUTS, f"{__name__}:compute", {"seeds": 10}, minutes=2)
 
 
 def compute(seeds: int) -> dict[str, Any]:

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from scipy.stats import binomtest
 
-from mist.experiments.effects import NO_RUNS, Effect, at_least
+from mist.experiments.effects import NO_RUNS, Effect
 from mist.experiments.records import Record
 from mist.experiments.tables.studies import study
-from mist_book.leads import Evidence, Finding
+from mist_book.leads import Evidence, Finding, at_least
 from mist_book.tables import flags
 from mist_book.tables.as_published import JOB
 from mist_book.tables.published import PUBLISHED_KL

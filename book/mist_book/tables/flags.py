@@ -12,7 +12,7 @@ from mist.categorical.datasets import load_flags
 from mist.experiments.records import Record, pack
 from mist_book.tables import scoring
 from mist_book.tables.published import FLAG_COLUMNS, PUBLISHED_SILHOUETTES
-from mist_book.tables.study import fit, panels, repairs, rounded, table_vectors, vectors_hash
+from mist_book.tables.scoring import fit, panels, repairs, rounded, table_vectors, vectors_hash
 
 ELBOW_KS = range(2, 15)  # as in the authors' code
 SILHOUETTE_KS = range(2, 10)  # as in Figure 11

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from mist.categorical import load_flags, load_zoo
-from mist.experiments.tables.studies import EXTRA_TABLES, path_of
+from mist.experiments.tables.studies import EXTRA_TABLES
 from mist.files import Table, read_table
 from mist.files.table_cells import read_cells
 from mist_book.tables import scoring
 from mist_book.tables.published import FLAG_COLUMNS
-from mist_book.tables.study import fit, table_vectors, vectors_hash
+from mist_book.tables.scoring import fit, table_vectors, vectors_hash
 
 DEFAULT, VARIANT = "default", "words, t-SNE"
 BINS = 10  # k-modes needs categories, so numbers with more values are cut at their deciles
@@ -52,5 +52,5 @@ def _load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     if name not in EXTRA_TABLES:
         flags = load_flags()
         return flags[[column for column in FLAG_COLUMNS if column != name]], flags[name]
-    table = pd.DataFrame(read_table(path_of(name)).columns)
+    table = pd.DataFrame(read_table(EXTRA_TABLES[name].file()).columns)
     return table.drop(columns="label"), table["label"]

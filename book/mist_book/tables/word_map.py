@@ -9,8 +9,8 @@ import numpy as np
 from mist.categorical.glove import find_glove, read_glove
 from mist.categorical.tsne import fit_tsne, make_tsne
 from mist.errors import InputError
+from mist_book.tables.scoring import rounded, vectors_hash
 from mist_book.tables.similarity import MEASURES, neighbours, neighbours_kept, overlap
-from mist_book.tables.study import rounded, vectors_hash
 
 WORDS = 2000
 QUERIES = ("france", "water", "king", "bank")

@@ -12,8 +12,8 @@ from mist.categorical.tsne import make_tsne
 from mist.experiments.records import unpack
 from mist_book.tables import scoring
 from mist_book.tables.published import PUBLISHED_KL
+from mist_book.tables.scoring import fit, panels, repairs, rounded, table_vectors, vectors_hash
 from mist_book.tables.similarity import neighbours_kept
-from mist_book.tables.study import fit, panels, repairs, rounded, table_vectors, vectors_hash
 
 # What to change in the estimator's t-SNE: back to scikit-learn's defaults, or nothing.
 SETTINGS = {"scikit-learn": {"learning_rate": "auto", "early_exaggeration": 12.0}, "ours": {}}

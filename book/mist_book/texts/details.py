@@ -11,9 +11,8 @@ from mist.datasets import BENCHMARKS
 from mist.experiments import data, records
 from mist.experiments.jobs import Job
 from mist.experiments.rows import Rows
-from mist.experiments.runs import K_REVISION, untrained_job
+from mist.experiments.runs import AUTO_REVISION, K_REVISION, untrained_job
 from mist.metrics import scores
-from mist.settings import AUTO_REVISION
 
 REVISION = 1  # Raise it when the tree, the confidence or the mark of a new topic changes.
 SETS = (*BENCHMARKS, *data.EXTRA_SETS)
@@ -86,17 +85,17 @@ def marked(vectors: np.ndarray, labels: np.ndarray, draw: int) -> dict[str, dict
     fitted = ~withheld & ~fifth
     # The mark reads neither words nor clusters, so none are given.
     one = np.zeros(fitted.sum(), int)
-    fitness, _ = Confidence.fit([""] * len(one), vectors[fitted], one, draw)
+    kept, _ = Confidence.fit([""] * len(one), vectors[fitted], one, draw)
 
     def rates(novel: np.ndarray, rows: np.ndarray) -> dict[str, float | None]:
         return {"new": _percent(novel[withheld[rows]]), "known": _percent(novel[~withheld[rows]])}
 
     def together(rows: np.ndarray) -> dict[str, float | None]:
-        _, novel = fitness.judge([""] * rows.sum(), vectors[rows], np.zeros(rows.sum(), int))
+        _, novel = kept.judge([""] * rows.sum(), vectors[rows], np.zeros(rows.sum(), int))
         return rates(novel, rows)
 
-    _, closeness = nearest_points(vectors[~fitted], fitness.mean, fitness.points, 10)
-    alone = rates(closeness < fitness.floor, ~fitted)
+    _, closeness = nearest_points(vectors[~fitted], kept.mean, kept.points, 10)
+    alone = rates(closeness < kept.floor, ~fitted)
     return {"all": together(~fitted), "fifth": together(fifth), "alone": alone}
 
 

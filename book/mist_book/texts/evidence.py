@@ -15,6 +15,14 @@ from mist.methods import METHODS, ROWS
 from mist_book.leads import Evidence, Finding
 
 LONG = ("agnews", "searchsnippets", "biomedical", "googlenews-ts", "googlenews-s")  # λ > 0 there
+# Hours on a V100, least and most over the eight datasets (Appendix A.7).
+HOURS = {
+    "MIST, 1,200 steps": (0.63, 1.40),
+    "SCCL, 1,200 steps": (0.83, 1.43),
+    "SCCL, 3,000 steps": (2.55, 3.28),
+}
+# The laptop profile's settings were chosen by trials on these.
+TUNED_ON = ("agnews", "stackoverflow", "tweet", "googlenews-t", "googlenews-s")
 METRICS = ("acc", "nmi")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mist.experiments import data
-from mist.experiments.jobs import Job, study_job
+from mist.experiments.jobs import Job
 from mist.experiments.plans import AUGMENTERS
 from mist.settings import SMALL_MODEL
 
@@ -16,10 +16,8 @@ def facts_job(dataset: data.OneDataset) -> Job:
     """Sizes, lengths and class keywords of one dataset."""
     source = data.source(dataset)
     inputs = {"study": source.name, "depends": source.identity["data"]}
-    function = f"{__name__}:dataset_facts"
-    return Job(
-        "datasets", source.name, inputs, function, {"source": source}, 0.2, lacks=source.lacks
-    )
+    work = f"{__name__}:dataset_facts", {"source": source}
+    return Job("datasets", source.name, inputs, *work, minutes=0.2, lacks=source.lacks)
 
 
 def dataset_facts(source: data.DataSource) -> dict[str, Any]:
@@ -42,10 +40,8 @@ def dataset_facts(source: data.DataSource) -> dict[str, Any]:
 
 def examples_job() -> Job:
     """What each augmenter writes for the first texts of the bundled sample."""
-    function = f"{__name__}:augmenter_examples"
-    return study_job(
-        "datasets", "augmenter-examples", function, depends=data.source("sample").digest
-    )
+    inputs = {"study": "augmenter-examples", "depends": data.source("sample").digest}
+    return Job("datasets", "augmenter-examples", inputs, f"{__name__}:augmenter_examples")
 
 
 def augmenter_examples() -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The TensorBoard logs in the MIST authors' repository, reduced to a band of ACC for each dataset.
 
-They are development runs. No log names its dataset or its settings.
+They are development runs. No log names its dataset or its settings. Our own first step is recorded
+to set beside theirs.
 """
 
 import struct
@@ -13,7 +14,9 @@ import numpy as np
 import pandas as pd
 
 from mist.errors import InputError
-from mist.experiments.jobs import Job, study_job
+from mist.experiments.jobs import Job
+from mist.experiments.runs import training_job
+from mist.metrics import scores
 from mist.runtime.progress import progress
 
 COMMIT = "616a42a"  # of github.com/c4n/clustering_mist
@@ -38,8 +41,8 @@ INFERRED = ("googlenews-t", "googlenews-s")  # whose starts overlap, so their ba
 
 def bands_job(checkout: str | None = None) -> Job:
     """The job that reads a checkout of the authors' repository. Its record needs none."""
-    job = study_job("logs", "authors-logs", f"{__name__}:derive", depends=[COMMIT, 1])
-    return replace(job, arguments={"source": checkout})
+    inputs = {"study": "authors-logs", "depends": [COMMIT, 1]}
+    return Job("logs", "authors-logs", inputs, f"{__name__}:derive", {"source": checkout})
 
 
 def bands(record: dict[str, Any] | None) -> pd.DataFrame:
@@ -105,3 +108,29 @@ def dataset_of(curve: dict[int, float]) -> str | None:
         and (start is None or start[0] <= first <= start[1])
     ]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def first_step_job() -> Job:
+    """The check of the paper profile's run on Tweet."""
+    run = training_job("tweet", "paper", "mist")
+    inputs = {"study": "first-step", "depends": run.inputs}
+    return Job("logs", "first-step", inputs, f"{__name__}:first_step", {"run": run}, minutes=3)
+
+
+def first_step(run: Job) -> dict[str, Any]:
+    """The first batch's terms, with dropout. The token term is computed even where λ is 0."""
+    import torch
+
+    from mist.experiments.training import Experiment
+
+    experiment = Experiment(**run.arguments, device="cpu", precision="fp32")
+    trainer, s = experiment.trainer, experiment.trainer.settings
+    start = trainer.start(experiment.first_vectors)
+    with torch.no_grad(), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(trainer.seed)
+        views = trainer.encoder(trainer.views, trainer.batch(0), s.dropout)
+        terms = trainer.losses(views)
+        trainer.settings = replace(s, lam=1)
+        terms["token"] = trainer.losses(views)["token"]
+    rounded = {name: round(value.item(), 6) for name, value in terms.items()}
+    return {"terms": rounded, "scores": scores(experiment.labels, start.kmeans)}

@@ -1,9 +1,8 @@
-"""Other people's libraries, run on the same sentence vectors as our recipe."""
+"""Plain linkage and other people's libraries, run on the same sentence vectors as our recipe."""
 
 import time
 import warnings
-from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from itertools import product
@@ -14,31 +13,31 @@ from sklearn.preprocessing import normalize
 
 from mist.assign import centres_of
 from mist.errors import InputError
+from mist.experiments.runs import UNTRAINED_METHODS
 from mist.experiments.untrained import Found, Task, plain_kmeans
+from mist.graph.linkage import average_linkage, cut
 
-Peer = Callable[[Task], Found]
+
+def run(method: str, task: Task) -> Found:
+    """Run a function of this module. UMAP's compiling is not timed."""
+    libraries = UNTRAINED_METHODS[method]
+    with warnings.catch_warnings(action="ignore"):  # UMAP remarks on every seed.
+        if "umap-learn" in libraries:
+            warm_up()
+        start = time.perf_counter()
+        clusters, more = globals()[method.replace("-", "_")](task)
+    more["seconds"] = round(time.perf_counter() - start, 2)
+    return clusters, more | {"peers": {name: metadata.version(name) for name in libraries}}
 
 
-def _peer(*libraries: str) -> Callable[[Peer], Peer]:
-    """Record the libraries' versions, and time the method without UMAP's compiling."""
+def linkage(task: Task) -> Found:
+    """Average linkage, with no smoothing."""
+    return cut(average_linkage(task.vectors), task.k), {}
 
-    def decorate(method: Peer) -> Peer:
-        @wraps(method)
-        def run(task: Task) -> Found:
-            with warnings.catch_warnings(action="ignore"):  # UMAP remarks on every seed.
-                if "umap-learn" in libraries:
-                    warm_up()
-                start = time.perf_counter()
-                clusters, more = method(task)
-            versions = {name: metadata.version(name) for name in libraries}
-            return clusters, more | {
-                "seconds": round(time.perf_counter() - start, 2),
-                "peers": versions,
-            }
 
-        return run
-
-    return decorate
+def centred_linkage(task: Task) -> Found:
+    """Average linkage, after the mean vector is taken from each."""
+    return linkage(task._replace(vectors=normalize(task.vectors - task.vectors.mean(0))))
 
 
 def _umap(seed: int | None, **options: Any) -> Any:
@@ -48,13 +47,11 @@ def _umap(seed: int | None, **options: Any) -> Any:
     return UMAP(15, 5, "cosine", min_dist=0.0, low_memory=False, random_state=seed, **options)
 
 
-@_peer("bertopic", "umap-learn")
 def umap_kmeans(task: Task) -> Found:
     """k-means on UMAP's map of the vectors."""
     return plain_kmeans(task._replace(vectors=_umap(task.seed).fit_transform(task.vectors)))
 
 
-@_peer("bertopic", "umap-learn")
 def bertopic(task: Task) -> Found:
     """BERTopic's defaults. Its outliers go to their nearest topic, so that none counts as wrong."""
     from bertopic import BERTopic
@@ -69,7 +66,6 @@ def bertopic(task: Task) -> Found:
     return np.array(topics), {"outliers": round(100 * outliers, 2)}
 
 
-@_peer("tritopic")
 def tritopic(task: Task) -> Found:
     """TriTopic's defaults, asked for k topics."""
     from tritopic import TriTopic
@@ -78,7 +74,6 @@ def tritopic(task: Task) -> Found:
     return _without_outliers(model.fit(task.texts, task.vectors).labels_, task.vectors)
 
 
-@_peer("turftopic")
 def turftopic(task: Task) -> Found:
     """The defaults of Turftopic's clustering model, told to reduce its topics to k."""
     from turftopic import ClusteringTopicModel

@@ -2,7 +2,6 @@
 
 import warnings
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,21 +10,12 @@ from mist.datasets import BENCHMARKS
 from mist.errors import check_choice
 from mist.experiments import data
 from mist.experiments.jobs import Job
-from mist.experiments.runs import K_REVISION
+from mist.experiments.runs import AUTO_REVISION, K_REVISION
 from mist.metrics import accuracy
-from mist.runtime.downloads import data_dir
-from mist.settings import AUTO_REVISION, MULTILINGUAL_MODEL, SMALL_MODEL
+from mist.settings import MULTILINGUAL_MODEL, SMALL_MODEL
 
 REVISION, SEEDS = 1, 5  # Raise the first when the cleaning or the choice of an encoder changes.
-# Six sets that we cannot download. Their files' hashes find the records without the files.
-RAW_SETS = {
-    "xsid_mixed": "9d70ca935b78560b",
-    "xsid_de": "a7329a3cf339623f",
-    "xsid_tr": "4a1d06bd73b96f3a",
-    "xsid_zh": "40ff4d65649841cc",
-    "headlines_fr": "33fdd55a48395545",
-    "articles_en": "fcb4f74feff43ee0",
-}
+RAW_SETS = data.sets_in("raw")
 SIGNERS = (
     "The Clerk\nParish Hall",
     "Site Office\nPlot 4",
@@ -65,18 +55,12 @@ def jobs(dataset: str = "all") -> dict[tuple[str, str, str], Job]:
 
 
 def _job(name: str, case: str, way: str) -> Job:
-    if name in RAW_SETS:
-        path = (data_dir() or Path()) / "raw" / f"{name}.csv"
-        source = data.DataSource(name, RAW_SETS[name], path)
-        is_here = path.is_file() and data.source(path).digest == source.digest
-        lacks = "" if is_here else f"Put the book's copy in MIST_DATA, as raw/{name}.csv."
-    else:
-        source = data.source(name)
-        lacks = source.lacks
+    source = RAW_SETS.get(name) or data.source(name)
     inputs = {"dataset": name, "data": source.digest, "case": case, "way": way}
     inputs["revision"] = f"{REVISION}.{AUTO_REVISION}.{K_REVISION}"
     arguments = {"source": source, "case": case, "way": way}
-    return Job("raw", f"{name}-{case}-{way}", inputs, f"{__name__}:measure", arguments, lacks=lacks)
+    function = f"{__name__}:measure"
+    return Job("raw", f"{name}-{case}-{way}", inputs, function, arguments, lacks=source.lacks)
 
 
 def rows_of(texts: list[str], labels: np.ndarray, case: str, seed: int) -> tuple[list[str], Any]:

@@ -8,8 +8,9 @@ import json
 from typing import Any
 
 from mist.errors import check_choice
-from mist.experiments.jobs import Job, study_job
-from mist.settings import AUTO_REVISION, settings_for
+from mist.experiments.jobs import Job
+from mist.experiments.runs import AUTO_REVISION
+from mist.settings import settings_for
 from mist_book.texts import raw
 
 
@@ -19,24 +20,27 @@ def benchmark_jobs() -> dict[str, Job]:
     work = {name: value for name, value in laptop.items() if not name.endswith(("_lr", "norm"))}
     paper = settings_for("paper").revision
     recipe = [AUTO_REVISION, raw.REVISION]
-    speed, scale = "mist_book.timing.speed", "mist_book.timing.scale"
-    functions: dict[str, tuple[str, dict[str, Any], Any]] = {
-        "step": (f"{speed}:step", {"profile": "laptop", "repeats": 8}, work),
-        "augment": (f"{speed}:augmenters", {"n_texts": 256}, 1),
-        "run": (f"{speed}:whole_run", {}, work),
-        "precision": (f"{speed}:precisions", {"seeds": 5}, laptop),
-        "all-layers": (f"{speed}:step", {"profile": "paper", "repeats": 2}, paper),
-        "peers": (f"{scale}:side_by_side", {}, recipe),
-        "scale-auto": (f"{scale}:growth", {"method": "auto"}, recipe),
-        "scale-mist": (f"{scale}:growth", {"method": "mist"}, work),
-    }
-    return {name: study_job("benchmarks", name, *rest) for name, rest in functions.items()}
+    jobs = (
+        _job("step", "speed:step", work, profile="laptop", repeats=8),
+        _job("augment", "speed:augmenters", n_texts=256),
+        _job("run", "speed:whole_run", work),
+        _job("precision", "speed:precisions", laptop, seeds=5),
+        _job("all-layers", "speed:step", paper, profile="paper", repeats=2),
+        _job("peers", "scale:side_by_side", recipe),
+        _job("scale-auto", "scale:growth", recipe, method="auto"),
+        _job("scale-mist", "scale:growth", work, method="mist"),
+    )
+    return {job.prefix: job for job in jobs}
+
+
+def _job(name: str, function: str, depends: Any = 1, **arguments: Any) -> Job:
+    inputs = {"study": name, **arguments, "depends": depends}
+    return Job("benchmarks", name, inputs, f"{__package__}.{function}", arguments)
 
 
 def gpu_job(kind: str, smoke: bool = False) -> Job:
     """What `mist check` runs on a device of this kind, such as "cuda"."""
-    arguments = {"device": kind, "smoke": smoke}
-    return study_job("benchmarks", f"check-{kind}", "mist_book.timing.gpu:check", arguments)
+    return _job(f"check-{kind}", "gpu:check", device=kind, smoke=smoke)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,6 +1,8 @@
 """Check a GPU against the CPU. It needs no network and no data: the encoder is a random one."""
 
+import re
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +16,47 @@ from mist.experiments.data import SIZES
 from mist.experiments.training import cluster_midway
 from mist.fast.packing import Packed
 from mist.runtime.devices import choose_device, choose_precision, explain_memory
-from mist.runtime.progress import progress
+from mist.runtime.progress import progress, quiet_loading
 from mist.settings import Settings, settings_for
 from mist.train import Trainer
 from mist_book.timing.clock import timed
 from mist_book.timing.speed import WARM_UP, time_steps
-from mist_book.timing.stand_ins import PAPER_SHAPE, SMOKE_SHAPE, random_encoder
 
 # The most that the loss, and the gradient as a whole, may differ from the CPU's, as a share.
 TOLERANCE = {"fp32": 0.01, "bf16": 0.15, "fp16": 0.15}
 CLUSTERS = 10
 TIMED_STEPS = 20
 SMOKE: dict[str, Any] = {"steps": 5, "batch_size": 8, "max_rows": 180, "restarts": 1}
+# The shape of paraphrase-mpnet-base-v2.
+PAPER_SHAPE: dict[str, Any] = {
+    "vocab_size": 30527,
+    "hidden_size": 768,
+    "num_hidden_layers": 12,
+    "num_attention_heads": 12,
+    "intermediate_size": 3072,
+    "max_position_embeddings": 514,
+}
+SMOKE_SHAPE: dict[str, Any] = {
+    "hidden_size": 32,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "intermediate_size": 64,
+}
+
+
+def random_encoder(folder: Path, kind: str = "mpnet", **shape: Any) -> str:
+    """Save a model of this `kind` with a vocabulary of the bundled sample's words, and name it."""
+    from transformers import AutoConfig, AutoModel, BertTokenizer
+
+    words = Counter(re.findall(r"\w+|\S", " ".join(load_dataset("sample").texts).lower()))
+    # MPNet and RoBERTa take id 1 for padding.
+    tokens = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", *words]
+    shape = {"vocab_size": len(tokens), "pad_token_id": 1} | shape
+    with torch.random.fork_rng(devices=[]), quiet_loading():
+        torch.default_generator.manual_seed(0)
+        AutoModel.from_config(AutoConfig.for_model(kind, **shape)).save_pretrained(folder)
+        BertTokenizer({token: i for i, token in enumerate(tokens)}).save_pretrained(folder)
+    return str(folder)
 
 
 def sample_views() -> list[list[str]]:

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 import mist
+from mist.commands.pipeline import make_estimator
 from mist.datasets import load_dataset
-from mist.estimators import estimator_for
+from mist.encoder import load_model
+from mist.experiments.untrained import Task
 from mist.metrics import scores
 from mist.settings import SMALL_MODEL
+from mist_book.texts.peers import bertopic, warm_up
 from mist_book.timing.clock import in_new_process, timed
 
 SIZES = (10_000, 100_000)
@@ -32,7 +35,7 @@ def many_texts(n: int) -> list[str]:
 
 def _fit(method: str, n: int) -> dict[str, Any]:
     texts = many_texts(n)
-    estimator: Any = estimator_for(method, n_clusters=CLUSTERS, device="cpu")
+    estimator = make_estimator(method, CLUSTERS, "laptop", device="cpu")
     encode, embedding = estimator._encode, []
 
     def clocked(part: list[str]) -> np.ndarray:
@@ -57,11 +60,6 @@ def growth(method: str) -> dict[str, Any]:
 
 def side_by_side() -> dict[str, Any]:
     """From texts to clusters, with k given. UMAP's compilation is timed apart and not charged."""
-    from bertopic import BERTopic
-
-    from mist.encoder import load_model
-    from mist_book.texts.peers import warm_up
-
     found: dict[str, Any] = {}
     with warnings.catch_warnings(action="ignore"):
         compiling = timed(warm_up)
@@ -70,12 +68,8 @@ def side_by_side() -> dict[str, Any]:
             ours = mist.AutoCluster(data.n_clusters, device="cpu").fit_predict(data.texts)
             middle = time.perf_counter()
             vectors = load_model(SMALL_MODEL, "cpu").encode(data.texts, show_progress_bar=False)
-            model = BERTopic(nr_topics=data.n_clusters + 1)  # unseeded, so on every core
-            topics, _ = model.fit_transform(data.texts, vectors)
-            if -1 in topics:
-                topics = model.reduce_outliers(
-                    data.texts, topics, strategy="embeddings", embeddings=vectors
-                )
+            # Without a seed it runs on every core.
+            topics, _ = bertopic(Task(data.texts, vectors, data.n_clusters, None, []))
             seconds = {"auto": middle - start, "BERTopic": time.perf_counter() - middle}
             found[name] = {
                 method: scores(data.labels, clusters) | {"seconds": round(seconds[method], 1)}

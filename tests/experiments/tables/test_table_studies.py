@@ -10,6 +10,7 @@ from mist.errors import InputError
 from mist.experiments.records import unpack
 from mist.experiments.tables import studies
 from mist.experiments.tables.studies import study
+from mist_book.catalogue import jobs_for
 from mist_book.figures import categorical as plots
 from mist_book.tables import flags, scoring
 
@@ -152,5 +153,5 @@ def test_every_name_is_drawn_and_none_overlaps(committed, name, height, size):
 
 
 def test_the_studies_of_the_chapters_are_the_committed_records(committed):
-    paths = [job.path for notebook in studies.NOTEBOOKS for job in studies.jobs_of(notebook)]
+    paths = [job.path for job in jobs_for(["word_map", "zoo", "flags", "table_methods"], "laptop")]
     assert sorted(paths) == sorted((committed / "categorical").glob("*-*0d-*.json"))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from mist.errors import InputError
 from mist.experiments.runs import training_job
 from mist_book.texts import logs
-from mist_book.texts.first_step import first_step
+from mist_book.texts.logs import first_step
 
 
 def write_log(checkout, name, rows, right_by_step):

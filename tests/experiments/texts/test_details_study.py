@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from mist.errors import InputError
 from mist.experiments import data
+from mist.experiments.tables.studies import study
 from mist.metrics import accuracy
-from mist_book.texts import details
+from mist_book.texts import details, raw
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 5)), min_size=1))
@@ -32,9 +33,17 @@ def test_the_seven_sets_records_are_found_without_their_files(committed, monkeyp
     assert [name for name in data.EXTRA_SETS if not details.study(name).load()] == []
 
 
-def test_another_file_of_the_same_name_is_refused(tmp_path, monkeypatch):
-    (tmp_path / "more").mkdir()
-    (tmp_path / "more" / "snips.csv").write_text("text,label\na,b\n")
+@pytest.mark.parametrize("file", ["more/snips", "raw/xsid_de", "tables/heart"])
+def test_another_file_of_the_same_name_is_refused(file, tmp_path, monkeypatch):
+    folder, name = file.split("/")
     monkeypatch.setenv("MIST_DATA", str(tmp_path))
+    assert f"as {file}.csv" in data.sets_in(folder)[name].lacks
+    (tmp_path / folder).mkdir()
+    (tmp_path / f"{file}.csv").write_text("text,label\na,b\n")
+    jobs = {
+        "more": details.study("snips"),
+        "raw": raw.jobs()["xsid_de", "raw", "default"],
+        "tables": study("table_methods-heart"),
+    }
     with pytest.raises(InputError, match="not the book's copy"):
-        details.study("snips").get()
+        jobs[folder].get()

@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import AgglomerativeClustering
 
 from mist.assign import sample_rows
 from mist.commands.results import summarise
+from mist.encoder import embed
 from mist.errors import InputError
 from mist.experiments import data, records
 from mist.experiments.results import COLUMNS, collect, rows_of
@@ -49,3 +51,13 @@ def test_the_seven_sets_are_read_from_records_where_their_files_are_lacking(comm
     assert results.fresh.empty
     with pytest.raises(InputError, match=r"no download.*more/snips.csv"):
         data.load("snips")
+
+
+@pytest.mark.parametrize("method", ["linkage", "centred-linkage"])
+def test_plain_linkage_is_scikit_learns(method, sample):
+    record = untrained_job("sample", method).execute("cpu")
+    vectors = embed(sample.texts)
+    if method == "centred-linkage":
+        vectors = vectors - vectors.mean(0)
+    theirs = AgglomerativeClustering(14, metric="cosine", linkage="average").fit_predict(vectors)
+    assert scores(theirs, records.unpack(record["assignments"]))["acc"] == 100

@@ -7,18 +7,22 @@ import time
 from collections import Counter
 from dataclasses import replace
 
+import joblib
+
 from mist.errors import InputError, check_count
+from mist.experiments.jobs import Job
+from mist.experiments.results import changes_of
+from mist.experiments.runs import training_job
+from mist_book import workers
+from mist_book.catalogue import jobs_for
+from mist_book.timing.benchmarks import gpu_job
+from mist_book.workers import duration, missing
 
 MOST_ON_A_CARD = 3  # runs, so that one trains while others load or finish their k-means on the CPU
 
 
 def run(args: argparse.Namespace) -> int:
     """Exits with 1 if any job failed."""
-    from joblib import cpu_count  # which knows the limits that Slurm or a container sets
-
-    from mist.experiments.sweep import duration, missing, sweep
-    from mist_book.catalogue import jobs_for
-
     if args.workers is not None:
         check_count("--workers", args.workers, 1)
     if not args.minutes > 0:
@@ -43,26 +47,32 @@ def run(args: argparse.Namespace) -> int:
     print(f"{len(jobs)} jobs lack a record: about {duration(cost)} on one CPU core.", flush=True)
     if args.dry_run:
         for job in jobs:
-            print(f"{duration(max(job.minutes, 1)):>9}  {job.path.stem}  {job.summary}".rstrip())
+            print(f"{duration(max(job.minutes, 1)):>9}  {job.path.stem}  {_changes(job)}".rstrip())
         return 0
     if args.scheduler:
-        outcomes = sweep(jobs, 1, args.device, args.scheduler, (), args.wait, deadline)
+        outcomes = workers.sweep(jobs, 1, args.device, args.scheduler, (), args.wait, deadline)
     else:
         device, gpus = _devices(args.device)
-        usual = min(cpu_count(), 4) if device == "cpu" else max(len(gpus), 1)
+        cores = joblib.cpu_count()  # which knows the limits that Slurm or a container sets
+        usual = min(cores, 4) if device == "cpu" else max(len(gpus), 1)
         if gpus and args.profile == "paper" and not args.workers:
-            pace, usual = _measure(gpus, cpu_count())
+            pace, usual = _measure(gpus, cores)
             first = duration(pace * sum(job.minutes for job in jobs if job.path in table))
             print(f"Here Table 1 takes about {first}, and all {duration(pace * cost)}.", flush=True)
-        outcomes = sweep(jobs, args.workers or usual, device, gpus=gpus, deadline=deadline)
+        outcomes = workers.sweep(jobs, args.workers or usual, device, gpus=gpus, deadline=deadline)
     if left := len(jobs) - len(outcomes):
         print(f"The time is up, with {left} jobs left. The same command goes on from here.")
     if failed := sum(outcome.status == "failed" for outcome in outcomes):
-        print(
-            f"{failed} of {len(jobs)} jobs failed. The next sweep tries them again.",
-            file=sys.stderr,
-        )
+        print(f"{failed} of {len(jobs)} jobs failed. The next sweep retries them.", file=sys.stderr)
     return int(failed > 0)
+
+
+def _changes(job: Job) -> str:
+    """What sets a run apart from others on its dataset."""
+    if job.kind != "runs":
+        return ""
+    run = job.arguments
+    return changes_of(run["method"], vars(run["settings"]), run["source"].name)
 
 
 def _devices(name: str) -> tuple[str, list[int]]:
@@ -82,9 +92,6 @@ def _devices(name: str) -> tuple[str, list[int]]:
 def _measure(gpus: list[int], cores: int) -> tuple[float, int]:
     """Check the first card. Give the cards' minutes for one of a core, and the runs that fit them."""
     import torch
-
-    from mist.experiments.runs import training_job
-    from mist_book.timing.benchmarks import gpu_job
 
     print("Checking the GPU against the CPU, and timing it.", flush=True)
     job = replace(gpu_job("cuda"), arguments={"device": f"cuda:{gpus[0]}"})

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from importlib.util import find_spec
 from multiprocessing import active_children, get_context, parent_process
 from statistics import median
 from typing import Any, NamedTuple
@@ -71,12 +72,8 @@ def sweep(
         done += outcome.job.minutes * (outcome.status == "done")
         pace = (time.monotonic() - start) / 60 / done if done else 1 / workers
         status = f"{outcome.status}: {outcome.reason}" if outcome.reason else outcome.status
-        print(
-            f"[{len(outcomes)}/{len(jobs)}, about {duration(left * pace)} left] "
-            f"{outcome.job.path.stem} {status}",
-            file=sys.stderr,
-            flush=True,
-        )
+        place = f"{len(outcomes)}/{len(jobs)}, about {duration(left * pace)} left"
+        print(f"[{place}] {outcome.job.path.stem} {status}", file=sys.stderr, flush=True)
     return outcomes
 
 
@@ -125,49 +122,43 @@ def _here(
     jobs: Sequence[Job], workers: int, device: str, gpus: Sequence[int], deadline: float
 ) -> Iterator[Outcome]:
     """A pool of one process for each worker, so that a crash costs no other worker its job."""
-    threads = max(1, cpu_count() // workers)
+    threads, spawn = max(1, cpu_count() // workers), get_context("spawn")
+    cards = [gpus[i % len(gpus)] if gpus else None for i in range(min(workers, len(jobs)))]
 
-    gpu_of: dict[ProcessPoolExecutor, int | None] = {}
+    def new_pool(worker: int) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, spawn, _start_worker, (threads, cards[worker]))
 
-    def new_pool(gpu: int | None) -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(1, get_context("spawn"), _start_worker, (threads, gpu))
-        gpu_of[pool] = gpu
-        return pool
-
-    others = set(active_children())
-    queue = list(jobs)
-    idle = [new_pool(gpus[i % len(gpus)] if gpus else None) for i in range(min(workers, len(jobs)))]
-    busy: dict[Future[Outcome], tuple[Job, ProcessPoolExecutor]] = {}
+    others, queue, idle = set(active_children()), list(jobs), list(range(len(cards)))
+    pools = list(map(new_pool, idle))
+    busy: dict[Future[Outcome], tuple[Job, int]] = {}
     try:
         while (queue or busy) and time.monotonic() < deadline:
             while queue and idle:
-                job, pool = queue.pop(0), idle.pop(0)
-                busy[pool.submit(_work, job, device)] = job, pool
+                job, worker = queue.pop(0), idle.pop(0)
+                busy[pools[worker].submit(_work, job, device)] = job, worker
             for future in wait(busy, timeout=1, return_when=FIRST_COMPLETED).done:
-                job, pool = busy.pop(future)
+                job, worker = busy.pop(future)
+                idle.append(worker)
                 if isinstance(future.exception(), BrokenProcessPool):
-                    idle.append(new_pool(gpu_of[pool]))
+                    pools[worker] = new_pool(worker)
                     yield Outcome(job, "failed", "its process died, perhaps for lack of memory")
                 else:
-                    idle.append(pool)
                     yield future.result()
     finally:
-        for pool in idle:
-            pool.shutdown()
-        for worker in set(active_children()) - others:
-            worker.terminate()
+        for worker in idle:
+            pools[worker].shutdown()
+        for process in set(active_children()) - others:
+            process.terminate()
 
 
 def _on_cluster(
     jobs: Sequence[Job], address: str, device: str, wait_minutes: float, deadline: float
 ) -> Iterator[Outcome]:
     """Workers return their records, and only the client writes. Dask reruns a dead worker's job."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            '--scheduler needs dask: pip install ".[cluster]" in the checkout.'
-        ) from None
+    if not find_spec("distributed"):
+        raise InputError('--scheduler needs dask: pip install ".[cluster]" in the checkout.')
+    from distributed import Client, as_completed
+
     try:
         client = Client(address, timeout=15, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -180,8 +171,12 @@ def _on_cluster(
             client.submit(_execute, job, device, key=job.path.stem, priority=-place): job
             for place, job in enumerate(jobs)
         }
-        for future in _as_finished(client, list(futures), wait_minutes, deadline):
-            job = futures[future]
+        finished = as_completed(list(futures), loop=client.loop)
+        while not finished.is_empty() and time.monotonic() < deadline:
+            if not finished.has_ready():
+                _wait(client, wait_minutes)
+                continue
+            job = futures[future := next(finished)]
             try:
                 job.store(future.result())
                 yield Outcome(job, "done")
@@ -189,27 +184,18 @@ def _on_cluster(
                 yield _failure(job, error)
 
 
-def _as_finished(
-    client: Any, futures: list[Any], wait_minutes: float, deadline: float
-) -> Iterator[Any]:
-    """Each future as it ends. Dask by itself would wait for a worker for ever."""
-    from distributed import as_completed
-
-    finished = as_completed(futures, loop=client.loop)
-    while not finished.is_empty() and time.monotonic() < deadline:
-        if finished.has_ready():
-            yield next(finished)
-        elif client.nthreads():
-            time.sleep(0.2)
-        else:
-            print(f"Waiting up to {wait_minutes:g} min for a worker.", file=sys.stderr, flush=True)
-            try:
-                client.wait_for_workers(1, timeout=60 * wait_minutes)
-            except TimeoutError:
-                raise InputError(
-                    f"The cluster has had no worker for {wait_minutes:g} minutes. Start one with "
-                    "`dask worker`, or raise --wait. Finished jobs keep their records."
-                ) from None
+def _wait(client: Any, minutes: float) -> None:
+    """A moment, or until there is a worker. Dask by itself would wait for one for ever."""
+    if client.nthreads():
+        return time.sleep(0.2)
+    print(f"Waiting up to {minutes:g} min for a worker.", file=sys.stderr, flush=True)
+    try:
+        client.wait_for_workers(1, timeout=60 * minutes)
+    except TimeoutError:
+        raise InputError(
+            f"The cluster has had no worker for {minutes:g} minutes. Start one with "
+            "`dask worker`, or raise --wait. Finished jobs keep their records."
+        ) from None
 
 
 def _execute(job: Job, device: str) -> dict[str, object]:

@@ -1,9 +1,16 @@
-"""The options and the help of the commands that serve the book."""
+"""The commands that serve the book. Like those of `mist`, they import nothing heavy for --help."""
 
+import argparse
 import math
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from mist.commands.options import add, command
+from mist.errors import InputError
+
+TOOLS = ("jupyter_book", "jupytext", "papermill", "plotly", "sphinx_revealjs")
 
 
 def add_commands(subparsers: Any) -> None:
@@ -12,7 +19,7 @@ def add_commands(subparsers: Any) -> None:
         "Execute every notebook with papermill, and render _build/html. Run it in the checkout. "
         "A run that has no record is shown as a gap, not trained."
     )
-    parser = command(subparsers, "book", "mist_book.commands.book:run", help, about)
+    parser = command(subparsers, "book", f"{__name__}:book", help, about)
     parser.set_defaults(commands=subparsers.choices)
     help = "execute only these, and keep the other pages of the last build"
     add(parser, "notebooks NOTEBOOK", help, nargs="*")
@@ -24,7 +31,7 @@ def add_commands(subparsers: Any) -> None:
         "Run every job that has no record, one seed of everything first. It is safe to kill a "
         "sweep and start it again, and to run two at once."
     )
-    parser = command(subparsers, "sweep", "mist_book.commands.sweep:run", help, about)
+    parser = command(subparsers, "sweep", "mist_book.sweep:run", help, about)
     add(parser, "notebooks NOTEBOOK", "only these notebooks' jobs", nargs="*")
     add(parser, "--profile PROFILE", "laptop (default) or paper", default="laptop")
     help = "datasets or labelled files, with commas between"
@@ -56,3 +63,16 @@ def add_commands(subparsers: Any) -> None:
     devices = ("cuda", "mps", "cpu")
     parser.add_argument("--device", default="cuda", choices=devices, help="default: cuda")
     add(parser, "--smoke", "try the check itself at a tiny size, with no record")
+
+
+def book(args: argparse.Namespace) -> None:
+    """`mist book`, which prints where the front page is."""
+    if not all(map(find_spec, TOOLS)):
+        raise InputError('The book needs its tools. Run: pip install -e ".[book]"')
+    from mist_book.publishing.build import build
+
+    helps = {}
+    for name, parser in args.commands.items():
+        parser.formatter_class = partial(argparse.HelpFormatter, width=88)
+        helps[name] = parser.format_help()
+    print(build(Path.cwd(), args.profile, args.notebooks, helps, args.strict))

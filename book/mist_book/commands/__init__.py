@@ -1,1 +1,0 @@
-"""The subcommands of `mist` that serve the book."""
