@@ -43,6 +43,10 @@ sphinx:
     # A plot's output also holds Plotly's own format, for the notebook that a reader downloads.
     suppress_warnings: [mystnb.unknown_mime_type]
     html_theme_options:
+      launch_buttons: # only if the repository has an address
+        colab_url: https://colab.research.google.com
+        binderhub_url: https://mybinder.org
+        notebook_interface: jupyterlab
       use_download_button: true
       home_page_in_toc: true
       show_navbar_depth: 1

@@ -18,7 +18,7 @@ from torch import nn
 from mist import saving
 from mist.describe.details import DetailsMixin
 from mist.encoder import MOST_TOKENS, encode, encode_whole
-from mist.errors import CollapseWarning, InputError, check_count, check_seed, warn
+from mist.errors import MOST_SEED, CollapseWarning, InputError, check_count, warn
 from mist.inputs import boilerplate, cleaning, languages
 from mist.inputs.pretrained import OTHER_ENCODER, Reading, is_packed, load_model, prompt_of, read
 from mist.inputs.texts import distinct_texts, distinct_vectors, rewritten, spread, warn_of_rows
@@ -113,7 +113,7 @@ class TextClusterer(
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        check_seed(seed := int(seed))
+        seed = check_count("The seed", int(seed), 0, MOST_SEED)
         vectors = self._own_vectors(embeddings, index)
         if vectors is not None and not np.ptp(vectors, axis=0).any():
             raise InputError("The embeddings all point one way, so there is nothing to cluster.")

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
 
+MOST_SEED = 2**32 - 1  # that NumPy and scikit-learn take
+_NOT_THE_USERS = ("mist.", "sklearn.", "contextlib")  # modules between their call and a warning
+
 
 class InputError(ValueError):
     """A file, name or value cannot be used. The message gives the cause and the cure."""
@@ -25,9 +28,9 @@ class CollapseError(RuntimeError):
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    """Warn at the user's own line, which is the nearest outside this package."""
+    """Warn at the nearest line that is the user's own."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("mist."):
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_NOT_THE_USERS):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 
@@ -45,17 +48,12 @@ def check_choice(what: str, value: object, valid: Iterable[str]) -> None:
         raise InputError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(names)}.")
 
 
-def check_count(what: str, value: object, least: int) -> int:
-    """The value as a plain int. Anything but a whole number of at least `least` is refused."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+def check_count(what: str, value: object, least: int, most: float = math.inf) -> int:
+    """The value as a plain int. Anything but a whole number from `least` to `most` is refused."""
+    if isinstance(value, bool) or not (isinstance(value, Integral) and least <= int(value) <= most):
+        span = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise InputError(f"{what} must be a whole number {span}, not {value!r}.")
     return int(value)
-
-
-def check_seed(seed: object) -> None:
-    """Refuse a seed that NumPy and scikit-learn would."""
-    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**32:
-        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
 
 
 def check_number(what: str, value: object, most: float = math.inf, otherwise: str = "") -> float:

@@ -78,14 +78,14 @@ class Settings:
         if not isinstance(self.prompt, str | None):
             raise InputError(f'prompt must be a text, such as "query: ", not {self.prompt!r}.')
 
-        # Each becomes its plain Python type, so that 2 and 2.0 name one record.
-        values = vars(self)
-        for name in [name for name in values if values[name] is not getattr(Settings, name)]:
-            if name in _LEAST:
-                values[name] = check_count(name, values[name], _LEAST[name])
-            elif name in _MOST and (name, values[name]) != ("lam", "adaptive"):
+        for name, value in list(vars(self).items()):
+            is_default = value is getattr(Settings, name)  # which may be None
+            if name in _LEAST and not is_default:
+                value = check_count(name, value, _LEAST[name])
+            elif name in _MOST and not is_default and (name, value) != ("lam", "adaptive"):
                 otherwise = ', or "adaptive"' if name == "lam" else ""
-                values[name] = check_number(name, values[name], _MOST[name], otherwise)
+                value = check_number(name, value, _MOST[name], otherwise)
+            object.__setattr__(self, name, value)  # so that 2 and 2.0 name one record
 
         method = METHODS[self.method]
         if self.views not in method.pairs:

@@ -72,7 +72,8 @@ def _changes(job: Job) -> str:
     if job.kind != "runs":
         return ""
     run = job.arguments
-    return changes_of(run["method"], vars(run["settings"]), run["source"].name)
+    changes = changes_of(run["method"], vars(run["settings"]), run["source"].name)
+    return f"{changes} with maps".lstrip() if run["snapshots"] else changes
 
 
 def _devices(name: str) -> tuple[str, list[int]]:

@@ -8,11 +8,13 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from importlib.util import find_spec
 from multiprocessing import active_children, get_context, parent_process
 from statistics import median
 from typing import Any, NamedTuple
 
+from filelock import Timeout
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
@@ -109,8 +111,8 @@ def _start_worker(threads: int, gpu: int | None) -> None:
 
 def _work(job: Job, device: str) -> Outcome:
     try:
-        with job.claim(wait=False) as mine:
-            if mine and not job.done:
+        with suppress(Timeout), job.claim(wait=False):
+            if not job.done:
                 job.store(job.execute(device))
                 return Outcome(job, "done")
         return Outcome(job, "taken", "another process has it")

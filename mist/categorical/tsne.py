@@ -1,22 +1,17 @@
 """scikit-learn's t-SNE, with settings under which it converges on small tables."""
 
 import math
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.manifold import TSNE
 
-from mist.errors import InputError, warn
+from mist.errors import InputError, check_count, warn
 
 MAX_EXACT_ROWS = 2000
-
-
-def check_dims(tsne_dims: object) -> None:
-    """Refuse a size outside the paper's range."""
-    if not isinstance(tsne_dims, Integral) or not 2 <= int(tsne_dims) <= 11:
-        raise InputError(f"tsne_dims must be a whole number from 2 to 11, not {tsne_dims!r}.")
+DIMS = 2, 11  # the paper's range
 
 
 def make_tsne(
@@ -27,7 +22,7 @@ def make_tsne(
     random_state: Any = None,
 ) -> TSNE:
     """An unfitted t-SNE for this many rows, or an error that says why there can be none."""
-    check_dims(dims)
+    check_count("tsne_dims", dims, *DIMS)
     for name, value in (("perplexity", perplexity), ("learning_rate", learning_rate)):
         if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
             raise InputError(f"{name} must be a positive number or None, not {value!r}.")

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from mist.categorical.glove import find_glove
 from mist.datasets import BENCHMARKS
 from mist.errors import check_choice
 from mist.experiments.plans import plans
@@ -20,7 +19,6 @@ _PROFILES = ("laptop", "paper")
 
 def run(args: argparse.Namespace) -> None:
     """Print each thing once it is here."""
-
     models = {"augmenter": AUGMENTERS["bert"], "multilingual": MULTILINGUAL_MODEL}
     wanted = [SMALL_MODEL]
     for name in args.extras:
@@ -29,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
             wanted += ["data", *_models_of(name)]
         else:
             wanted.append(models.get(name, name))
-    if into := args.into and Path(args.into).expanduser():
+    if into := args.into and args.into.expanduser():
         into.mkdir(parents=True, exist_ok=True)
     for name in dict.fromkeys(wanted):
         if "/" in name:
@@ -45,7 +43,6 @@ def run(args: argparse.Namespace) -> None:
 
 def _models_of(profile: str) -> Iterator[str]:
     """The encoder of each run of this profile, and the augmenter of each that makes its copies."""
-
     for plan in plans(profile).values():
         for run in plan.runs(profile, seeds=1) if plan.profile_for(profile) == profile else ():
             settings = run.job.arguments["settings"]
@@ -69,12 +66,12 @@ def _fetch_model(name: str, into: Path | None, masked: bool) -> None:
 
 
 def _fetch_files(name: str, into: Path | None) -> None:
-
-    starts = {"data": ("",), "tables": ("categorical/",)}.get(
-        name, (f"benchmarks/{name}.", f"augmented/{name}.{Settings.augmenter}.")
-    )
+    benchmark = f"benchmarks/{name}.", f"augmented/{name}.{Settings.augmenter}."
+    starts = {"data": ("",), "tables": ("categorical/",)}.get(name, benchmark)
     files = {file: fetch(file) for file in progress(sources(), name) if file.startswith(starts)}
     if name == "tables":
+        from mist.categorical.glove import find_glove  # with scikit-learn, which takes seconds
+
         glove = find_glove()
         files[f"glove/{glove.name}"] = glove
     if into:

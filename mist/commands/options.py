@@ -1,6 +1,7 @@
 """The options and the help of the commands that users run on their own files and records."""
 
 from argparse import ArgumentTypeError, BooleanOptionalAction
+from pathlib import Path
 from typing import Any
 
 from mist.methods import METHODS
@@ -124,7 +125,7 @@ def _fetch(subparsers: Any) -> None:
     )
     add(parser, "extras WHAT", help, nargs="*")
     help = "also copy it all here, for a machine with no network to read as MIST_DATA"
-    add(parser, "--into FOLDER", help)
+    add(parser, "--into FOLDER", help, type=Path)
 
 
 def _results(subparsers: Any) -> None:

@@ -3,7 +3,7 @@
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -11,24 +11,17 @@ import numpy as np
 import pandas as pd
 
 from mist import files
-from mist.errors import InputError, check_choice, check_count, check_seed, count, warn
+from mist.errors import MOST_SEED, InputError, check_choice, check_count, count, warn
 from mist.files.cells import tidy, tidy_lines
-from mist.files.destinations import Location
+from mist.files.destinations import Destinations, Location
 from mist.methods import METHODS, Method
 from mist.metrics import scores
 
 BASELINE = "kmeans (untrained baseline)"
 
 
-@dataclass(frozen=True)
-class Outputs:
-    """Where the results for a file go. Each is left out if it is None."""
-
-    source: Location
-    output: str | None
-    report: str | None = None
-    save: str | None = None
-    force: bool = False
+class Outputs(Destinations):
+    """Writes the results for a file."""
 
     @classmethod
     def of(cls, args: Namespace, also_read: Mapping[str, Location | None]) -> "Outputs":
@@ -36,11 +29,6 @@ class Outputs:
         outputs = cls(args.file, args.output, args.report, vars(args).get("save"), args.force)
         outputs.check(also_read)
         return outputs
-
-    def check(self, also_read: Mapping[str, Location | None] | None = None) -> None:
-        """Refuse, before any work, what cannot be written or would overwrite something else."""
-        places = self.source, self.output, self.report, self.save
-        files.check_destinations(*places, also_read, self.force)
 
     def write(
         self,
@@ -52,7 +40,7 @@ class Outputs:
         tell: Callable[[str], object] = lambda line: None,
     ) -> None:
         """The rows, then the model, then the report. One that fails stops no other."""
-        writers: dict[str | None, Callable[[str], object]] = {
+        writers: dict[Location | None, Callable[[Any], object]] = {
             self.output: lambda to: files.write_clusters(data, clusters, to, details, self.force),
             self.save: save,
             self.report: lambda to: files.write_report(page(), to, self.force),
@@ -86,7 +74,7 @@ def check_fit(k: int | str, seed: int) -> None:
     """Refuse these at once. An estimator would, but only after its slow imports."""
     if k != "auto":
         check_count("k", k, 2)
-    check_seed(seed)
+    check_count("The seed", seed, 0, MOST_SEED)
 
 
 def make_estimator(method: str, k: int | str, profile: str, **options: Any) -> Any:

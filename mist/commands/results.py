@@ -15,13 +15,10 @@ from mist.methods import ROWS
 from mist.settings import SCALES
 
 SHOWN = "method dataset profile seed eta lam augmenter acc nmi seconds changes".split()  # noqa: SIM905
-
-
 _SAME = ["profile", "method", "changes", "dataset"]  # Scores that agree in these differ by seed.
 
 
 def run(args: argparse.Namespace) -> None:
-
     table = all_results()
     if table.empty and not args.csv:
         print(f"There are no records in {results_dir()}. `mist sweep` makes them.")
@@ -39,7 +36,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _filtered(table: pd.DataFrame, args: argparse.Namespace) -> pd.DataFrame:
-
     kept = table[table.changes == ""] if args.unchanged else table
     for column in ("dataset", "method", "profile"):
         wanted = [name for given in getattr(args, column) or [] for name in given.split(",")]

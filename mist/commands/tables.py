@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from functools import partial
-from typing import Any
 
 from mist import files
 from mist.categorical import ContextAwareClustering
@@ -21,11 +20,23 @@ def cluster(args: Namespace) -> None:
     if args.save:
         check_place(args.save, holds_table)
     note(f"Clustering the rows of {data.path.name}.")
-    same = ("ignore", "label_column", "decimal", "id_column", "method", "glove_dim", "device")
-    options: dict[str, Any] = {name: vars(args)[name] for name in same}
-    options |= {"tsne_dims": args.tsne or None, "random_state": args.seed}
-    options |= {"vectors": args.word_vectors, "encoder": args.model}
-    found = fit_table(data, args.k, kinds=kinds, weights=weights, **options)
+    found = fit_table(
+        data,
+        args.k,
+        ignore=args.ignore,
+        kinds=kinds,
+        weights=weights,
+        label_column=args.label_column,
+        decimal=args.decimal,
+        id_column=args.id_column,
+        method=args.method,
+        tsne_dims=args.tsne or None,
+        random_state=args.seed,
+        glove_dim=args.glove_dim,
+        vectors=args.word_vectors,
+        encoder=args.model,
+        device=args.device,
+    )
     _write(args, outputs, found)
     if found.doubt:
         show(args, f"{found.doubt}\n")

@@ -54,7 +54,8 @@ class DetailsMixin:
                 f"Two clusters would be named {twice.iloc[0]!r}. Merge them, or use another name."
             )
         self._edits["names"] |= {str(cluster): name for cluster, name in names.items()}
-        self._apply_edits()
+        self.clusters_["name"] = new
+        self.details_ = self._details_of(self.labels_, self._confidence)
         return self
 
     def merge(self, clusters: Iterable[int]) -> Self:
@@ -65,7 +66,8 @@ class DetailsMixin:
         if not 2 <= len(chosen) < len(self.clusters_):
             raise InputError("Give two clusters or more, but not all, as in merge([3, 7]).")
         self._edits["merges"].append(chosen)
-        self._apply_edits()
+        self._join(chosen)
+        self._tabulate()
         return self
 
     def unmerge(self, cluster: int) -> Self:
@@ -88,6 +90,10 @@ class DetailsMixin:
             self.clusters_.at[int(cluster), "name"] = name
         for chosen in self._edits["merges"]:
             self._join(chosen)
+        self._tabulate()
+
+    def _tabulate(self) -> None:
+        """Set all that follows from the clusters as they now stand."""
         self.n_clusters_ = len(self.clusters_)
         if self._tree is not None:
             self.levels_ = pd.DataFrame({k: self._tree.cut(k) for k in self._tree.levels})

@@ -3,13 +3,14 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import regex
 from icu4py.breakers import WordBreaker
 from scipy import sparse
 from scipy.special import xlogy
+from sklearn.feature_extraction import DictVectorizer
 from stop_words import AVAILABLE_LANGUAGES, get_stop_words, safe_get_stop_words
 
 from mist.assign import sample_rows
@@ -121,15 +122,10 @@ def fold(text: str) -> str:
 
 def _count(members: list[list[str]]) -> tuple[list[str], sparse.csr_array]:
     """The vocabulary, and how many texts of each cluster use each word."""
-    uses = [
-        Counter(word for text in own for word in dict.fromkeys(words_of(text))) for own in members
-    ]
-    index = {word: i for i, word in enumerate(filter(is_word, dict.fromkeys(chain(*uses))))}
-    cells = [
-        (n, row, index[w]) for row, own in enumerate(uses) for w, n in own.items() if w in index
-    ]
-    counts, rows, columns = np.array(cells, np.int64).reshape(-1, 3).T
-    return list(index), sparse.csr_array((counts, (rows, columns)), (len(members), len(index)))
+    counter = DictVectorizer(dtype=np.int64, sort=False)  # Ties go to the word that came first.
+    used = ((word for text in own for word in dict.fromkeys(words_of(text))) for own in members)
+    counts = counter.fit_transform(Counter(filter(is_word, words)) for words in used)
+    return counter.feature_names_, counts
 
 
 def stop_words(uses: dict[str, int]) -> set[str]:

@@ -8,12 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from pooch import file_hash
 
 from mist import datasets
 from mist.datasets import BENCHMARKS, Dataset
 from mist.errors import InputError
 from mist.runtime.downloads import data_dir
-from mist.runtime.storage import BUNDLED, file_hash, fingerprint
+from mist.runtime.storage import BUNDLED, fingerprint
 
 # Texts, classes and mean words as the paper's Table 2 has them, and mean tokens at a cap of 32.
 # The last only serves to estimate what a run will cost.
@@ -33,8 +34,8 @@ SIZES = {
 class DataSource:
     """A dataset as a run asks for it. It is named and hashed without its texts.
 
-    >>> replace(source("tweet"), noise=50).name
-    'tweet-noise50'
+    >>> source("tweet").name, source("tweet").title
+    ('tweet', 'Tweet')
     """
 
     base: str  # A file's has no folder and no markup, and cannot pass for a benchmark's.
@@ -49,6 +50,11 @@ class DataSource:
     def name(self) -> str:
         """Its name in records."""
         return f"{self.base}-noise{self.noise}" if self.noise else self.base
+
+    @property
+    def title(self) -> str:
+        """Its name in tables and figures."""
+        return title_of(self.name)
 
     def file(self) -> Path:
         """A user's file, or the checked copy of a set that has no download."""

@@ -2,14 +2,13 @@
 
 import inspect
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from mist.experiments import records
 from mist.experiments.records import Record
@@ -68,16 +67,9 @@ class Job:
         results = function(**taken | dict(self.arguments))
         return records.make(self.kind, self.inputs, results, time.perf_counter() - start)
 
-    @contextmanager
-    def claim(self, wait: bool = True) -> Iterator[bool]:
-        """Keep other processes off this job. Without `wait`, yield False if one of them has it."""
-        lock = FileLock(cache_dir("locks") / f"{self.path.stem}.lock")
-        with suppress(Timeout):
-            lock.acquire(timeout=-1 if wait else 0)
-        try:
-            yield lock.is_locked
-        finally:
-            lock.release()
+    def claim(self, wait: bool = True) -> FileLock:
+        """A lock that keeps other processes off this job. Without `wait`, it may raise `Timeout`."""
+        return FileLock(cache_dir("locks") / f"{self.path.stem}.lock", blocking=wait)
 
     def get(self, device: str = "auto", rerun: bool = False) -> tuple[Record | None, Record | None]:
         """The stored record, which is never overwritten, and with `rerun` a fresh one beside it.

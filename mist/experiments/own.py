@@ -54,7 +54,9 @@ def estimator_job(
 def parameters_named(estimator: Any, name: str) -> dict[str, Any]:
     """Each parameter of this name, in a pipeline's steps too."""
     if not hasattr(estimator, "get_params"):
-        return {name: getattr(estimator, name)} if hasattr(estimator, name) else {}
+        is_read_only = getattr(getattr(type(estimator), name, None), "fset", True) is None
+        takes_it = not is_read_only and hasattr(estimator, name)
+        return {name: getattr(estimator, name)} if takes_it else {}
     every = estimator.get_params()
     return {path: value for path, value in every.items() if path.split("__")[-1] == name}
 
@@ -77,7 +79,7 @@ def fit_estimator(
         estimator.set_params(**values)
     else:
         for name, value in values.items():
-            setattr(estimator, name, value)
+            object.__setattr__(estimator, name, value)  # which a frozen dataclass allows too
     clusters, name = np.asarray(estimator.fit_predict(rows.texts)), type(estimator).__name__
     if clusters.shape != rows.places.shape:
         raise InputError(
@@ -86,7 +88,7 @@ def fit_estimator(
         )
     found, numbers = np.unique(clusters, return_inverse=True)
     if len(found) == 1:
-        warn(f"{name} put all of {data.title_of(source.name)} in one cluster.")
+        warn(f"{name} put all of {source.title} in one cluster.")
     return {
         "n_clusters": len(found),
         "scores": scores(rows.labels, numbers),

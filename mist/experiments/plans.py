@@ -196,10 +196,8 @@ def plans(profile: str) -> dict[str, Plan]:
     noisy = [replace(v, noise=share) for share in (0, *NOISE) for v in (untrained, *lambdas)]
     etas = [Variant(f"eta={eta}", f"η = {eta}", changes={"eta": eta}) for eta in range(5)]
     etas[2] = replace(etas[2], changes={})  # which is Table 1's run
-    augmenters = [
-        Variant(key, title, changes={"augmenter": key}) for key, title in AUGMENTERS.items()
-    ]
-    augmenters[1] = replace(augmenters[1], changes={})  # and so is BERT at 20%
+    other = {key: {"augmenter": key} for key in AUGMENTERS if key != "bert20"}  # than Table 1's
+    augmenters = [Variant(key, AUGMENTERS[key], changes=other.get(key, {})) for key in AUGMENTERS]
     own = SCCL_OWN if profile == "paper" else {}
     sccl = [replace(v, method="sccl", changes=own | v.changes, curve=True) for v in augmenters]
     two_copies = Variant("two-copies", "Two augmented", changes={"views": VIEWS[1]})

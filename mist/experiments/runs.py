@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pooch import file_hash
 
 from mist.datasets import has_authors_copies
 from mist.experiments import data, records
 from mist.experiments.data import OneDataset
 from mist.experiments.jobs import Job
 from mist.methods import METHODS, Method
-from mist.runtime.storage import file_hash, fingerprint
+from mist.runtime.storage import fingerprint
 from mist.settings import PAPER_MODEL, SMALL_MODEL, Settings, settings_for
 
 GFLOPS = 60  # what one core of a laptop sustains in fp32

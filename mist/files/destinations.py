@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,39 +22,41 @@ FORMATS = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".parquet")
 DETAILS = {"cluster_name", "confidence", "group", "novel"}  # the columns that may follow `cluster`
 
 
-def check_destinations(
-    source: Location,
-    output: Location | None,
-    report: Location | None = None,
-    save: Location | None = None,
-    also_read: Mapping[str, Location | None] | None = None,
-    force: bool = False,
-) -> None:
-    """Refuse, before any work, what cannot be written or would overwrite something else.
+@dataclass(frozen=True)
+class Destinations:
+    """Where the results for a file go. Each is left out if it is None."""
 
-    `also_read` gives the command's other files and folders, as in {"encoder": "my-model"}.
-    `force` lets the output and the report replace any file but these.
-    """
-    reads = {"input": source, **(also_read or {})}
-    files = {"output": None if output == "-" else output, "report": report}
-    for role, path in {"input": source, **files, "saved model": save}.items():
-        if path == "":
-            raise InputError(f"The {role} has an empty name. Give a path.")
-    taken = {role: _resolve(path) for role, path in reads.items() if path}
-    for role, endings in (("output", FORMATS), ("report", (".html", ".htm"))):
-        if path := files[role]:
-            _check_free(role, path, taken)
-            _check_writable(_resolve(path), f"The {role} {path}")
-            if Path(path).suffix.lower() not in endings:
-                raise InputError(f"The {role} {path} must end in {' or '.join(endings)}.")
-            _check_ours(path, force)
-            taken[role] = _resolve(path)
-    if save:
-        _check_free("saved model", save, taken)
-        if inside := [role for role, other in taken.items() if _resolve(save) in other.parents]:
-            raise InputError(
-                f"The {inside[0]} is inside {save}. Give the model a folder of its own."
-            )
+    source: Location
+    output: Location | None
+    report: Location | None = None
+    save: Location | None = None
+    force: bool = False  # lets the output and the report replace any file that is not read
+
+    def check(self, also_read: Mapping[str, Location | None] | None = None) -> None:
+        """Refuse, before any work, what cannot be written or would overwrite something else.
+
+        `also_read` gives the command's other files and folders, as in {"encoder": "my-model"}.
+        """
+        reads = {"input": self.source, **(also_read or {})}
+        files = {"output": None if self.output == "-" else self.output, "report": self.report}
+        for role, path in {"input": self.source, **files, "saved model": self.save}.items():
+            if path == "":
+                raise InputError(f"The {role} has an empty name. Give a path.")
+        taken = {role: _resolve(path) for role, path in reads.items() if path}
+        for role, endings in (("output", FORMATS), ("report", (".html", ".htm"))):
+            if path := files[role]:
+                _check_free(role, path, taken)
+                _check_writable(_resolve(path), f"The {role} {path}")
+                if Path(path).suffix.lower() not in endings:
+                    raise InputError(f"The {role} {path} must end in {' or '.join(endings)}.")
+                _check_ours(path, self.force)
+                taken[role] = _resolve(path)
+        if save := self.save:
+            _check_free("saved model", save, taken)
+            if inside := [role for role, other in taken.items() if _resolve(save) in other.parents]:
+                raise InputError(
+                    f"The {inside[0]} is inside {save}. Give the model a folder of its own."
+                )
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from xlsxwriter.exceptions import FileCreateError
 from mist.errors import InputError, count, warn
 from mist.files.cells import as_json, as_text
 from mist.files.columns import Columns, free_name
-from mist.files.destinations import Location, check_destinations, replacing
+from mist.files.destinations import Destinations, Location, replacing
 from mist.files.reading import Table
 
 _XLSX_CHARACTERS = 32_767
@@ -54,7 +54,7 @@ def write_clusters(
     The output "-" is standard output. An earlier output is replaced, and another file only with
     `force`.
     """
-    check_destinations(data.path, output, force=force)
+    Destinations(data.path, output, force=force).check()
     check_fits(data, output)
     added: Columns = {"cluster": [int(cluster) for cluster in clusters]}
     if details is not None:

@@ -1,11 +1,16 @@
 """The `auto` recipe as a scikit-learn estimator."""
 
+import json
+
 import numpy as np
 
 from mist import recipe
 from mist.assign import centres_of
 from mist.base import Fitted, TextClusterer
 from mist.graph.choice import choose_k
+from mist.recipe.lexicon import Lexicon
+
+_ARRAYS = ("mean", "weight", "axes", "points", "clusters")
 
 
 class AutoCluster(TextClusterer):
@@ -42,7 +47,11 @@ class AutoCluster(TextClusterer):
         return self._fitted.predict(texts, vectors)
 
     def _state(self) -> dict[str, np.ndarray]:
-        return self._fitted.arrays()
+        lexicon = self._fitted.lexicon
+        words = np.frombuffer(json.dumps(lexicon.words).encode(), np.uint8)
+        of_words = {"words": words, "idf": lexicon.idf, "word_axes": lexicon.axes}
+        return of_words | {name: getattr(self._fitted, name) for name in _ARRAYS}
 
     def _restore(self, state: dict[str, np.ndarray]) -> None:
-        self._fitted = recipe.Recipe.from_arrays(state)
+        lexicon = Lexicon(json.loads(state["words"].tobytes()), state["idf"], state["word_axes"])
+        self._fitted = recipe.Recipe(lexicon, choice={}, **{name: state[name] for name in _ARRAYS})

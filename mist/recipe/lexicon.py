@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.preprocessing import normalize
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.utils.extmath import randomized_svd
 
 from mist.settings import TEXT_CHARACTERS
@@ -35,21 +33,16 @@ class Lexicon:
             counts = counter.fit_transform(text[:TEXT_CHARACTERS] for text in texts)
         except ValueError:  # There is no such word.
             return cls([], np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
-        idf = 1 + np.log((1 + len(texts)) / (1 + counts.getnnz(axis=0)), dtype=np.float32)
+        weigher = TfidfTransformer(sublinear_tf=True)
+        weights = weigher.fit_transform(counts.astype(np.float32))
         size = min(DIMENSIONS, *counts.shape)
-        axes = randomized_svd(_tf_idf(counts, idf), size, n_iter=4, random_state=seed)[2]
-        return cls(counter.get_feature_names_out().tolist(), idf, axes.T)
+        axes = randomized_svd(weights, size, n_iter=4, random_state=seed)[2]
+        return cls(counter.get_feature_names_out().tolist(), weigher.idf_, axes.T)
 
     def transform(self, texts: Sequence[str]) -> np.ndarray:
         """A vector for each text, which is short if the text has only rare words."""
         if not self.words:
             return np.zeros((len(texts), 0), np.float32)
-        counter = CountVectorizer(vocabulary=self.words)
-        counts = counter.transform(text[:TEXT_CHARACTERS] for text in texts)
-        return _tf_idf(counts, self.idf) @ self.axes
-
-
-def _tf_idf(counts: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:
-    weights = counts.astype(np.float32)
-    weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
-    return normalize(weights)
+        weigher = TfidfVectorizer(vocabulary=self.words, sublinear_tf=True, dtype=np.float32)
+        weigher.idf_ = self.idf
+        return weigher.transform(text[:TEXT_CHARACTERS] for text in texts) @ self.axes

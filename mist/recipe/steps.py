@@ -3,7 +3,6 @@
 It is given texts, their sentence vectors and the number of clusters. Nothing is trained.
 """
 
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,7 +23,6 @@ DIMENSIONS = 256
 # Word counts need many texts a cluster. Their weight grows with that number, up to a limit.
 WORD_WEIGHT, FULL_AT = 1.6, 1000
 FEW = 10  # Up to so many clusters, modularity is a fair judge. Beyond, it always favours merging.
-_ARRAYS = ("mean", "weight", "axes", "points", "clusters")
 RUNS, LINKAGE_ROWS = 6, 4000  # the samples that linkage clusters, and their usual size
 
 
@@ -60,18 +58,6 @@ class Recipe:
             winner = np.where(known, 0, support.argmax(1))  # The nearer voter breaks a tie.
             found[part] = votes[np.arange(len(votes)), winner]
         return found
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """What `from_arrays` takes."""
-        words = np.frombuffer(json.dumps(self.lexicon.words).encode(), np.uint8)
-        of_words = {"words": words, "idf": self.lexicon.idf, "word_axes": self.lexicon.axes}
-        return of_words | {name: getattr(self, name) for name in _ARRAYS}
-
-    @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Recipe":
-        """The recipe that gave these arrays."""
-        lexicon = Lexicon(json.loads(arrays["words"].tobytes()), arrays["idf"], arrays["word_axes"])
-        return cls(lexicon, choice={}, **{name: arrays[name] for name in _ARRAYS})
 
 
 def fit(

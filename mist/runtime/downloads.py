@@ -12,7 +12,7 @@ import pooch
 
 from mist.errors import InputError
 from mist.runtime.progress import quiet_loading
-from mist.runtime.storage import BUNDLED, cache_dir, file_hash
+from mist.runtime.storage import BUNDLED, cache_dir
 
 
 class Source(NamedTuple):
@@ -46,7 +46,7 @@ def fetch(file: str) -> Path:
     source, folder = sources()[file], data_dir()
     if folder is None or not (folder / file).exists():
         return download(file, source)
-    if file_hash(folder / file) != source.sha256:
+    if pooch.file_hash(folder / file) != source.sha256:
         raise InputError(
             f"{folder / file} is not the pinned file: its SHA-256 differs. "
             f"Replace it with {source.url}, or remove it to have that downloaded."

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -80,7 +81,21 @@ class BySlots:
         self.n_clusters, self.random_state = 2, 99
 
 
-@pytest.mark.parametrize("kind", [ByClass, BySlots])
+@dataclass(frozen=True)
+class Frozen:
+    n_clusters: int = 2
+    random_state: int = 99
+    fit_predict = ByClass.fit_predict
+
+
+def test_a_number_of_clusters_that_can_only_be_read_is_left_alone():
+    class FindsK(ByClass):
+        n_clusters = property(lambda self: 3)
+
+    assert "not given k" in mist.compare({"mine": FindsK()}, "sample", 1).note
+
+
+@pytest.mark.parametrize("kind", [ByClass, BySlots, Frozen])
 def test_an_estimator_that_is_not_scikit_learns_gets_k_and_the_seed_too(kind, sample):
     found = mist.compare({"mine": (mine := kind())}, "sample", 2)
     drawn = [np.random.default_rng(seed).integers(14, size=600) for seed in (0, 1)]

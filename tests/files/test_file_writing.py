@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mist.errors import InputError
-from mist.files import TextFile, check_destinations, read_table, read_texts, write_clusters
-from mist.files.destinations import FORMATS
+from mist.files import TextFile, read_table, read_texts, write_clusters
+from mist.files.destinations import FORMATS, Destinations
 
 RISKY = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "{=1+1}", "<r>x</r>", "mailto:a@example.org"]
 
@@ -136,7 +136,7 @@ def test_links_cannot_reach_the_input_and_are_otherwise_followed(tmp_path):
     (tmp_path / "here").symlink_to(tmp_path)
     for name in ("soft.csv", "hard.csv", "here/in.csv"):
         with pytest.raises(InputError, match="would overwrite the input"):
-            check_destinations(source, tmp_path / name)
+            Destinations(source, tmp_path / name).check()
 
     private.touch(0o600)
     (tmp_path / "link.csv").symlink_to(private)
@@ -211,11 +211,11 @@ def test_no_output_reaches_a_model_or_another_input(tmp_path, monkeypatch):
     also_read = {"encoder": "E", "vectors": "v.csv", "absent": None}
     for output in ("M/model.json", "E/../M/model.json", "E/config.json", "v.csv"):
         with pytest.raises(InputError, match="would overwrite"):
-            check_destinations("in.csv", output, also_read=also_read)
+            Destinations("in.csv", output).check(also_read)
     with pytest.raises(InputError, match="would overwrite the encoder"):
-        check_destinations("in.csv", "out.csv", save="E", also_read=also_read)
+        Destinations("in.csv", "out.csv", save="E").check(also_read)
     for output in ("M/old.csv", "E/new.csv", "model.json"):
-        check_destinations("in.csv", output, also_read=also_read)
+        Destinations("in.csv", output).check(also_read)
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -262,22 +262,22 @@ def test_an_output_that_has_gained_a_sheet_is_no_longer_ours(tmp_path):
     book.create_sheet("Pivot")
     book.save(out)
     with pytest.raises(InputError, match="--force"):
-        check_destinations("in.csv", out)
+        Destinations("in.csv", out).check()
 
 
 def test_a_report_replaces_only_a_report_and_force_never_reaches_the_input(tmp_path):
     page = tmp_path / "index.html"
     page.write_text("<!doctype html><title>Clusters of galaxies</title>")
     with pytest.raises(InputError, match="--force"):
-        check_destinations("in.csv", None, page)
-    check_destinations("in.csv", None, page, force=True)
+        Destinations("in.csv", None, page).check()
+    Destinations("in.csv", None, page, force=True).check()
     page.write_text(  # as the reports of every release start
         '<!doctype html>\n<meta http-equiv="Content-Security-Policy" content="default-src '
         "'none'; style-src 'unsafe-inline'\">\n<title>Clusters of in.csv</title>"
     )
-    check_destinations("in.csv", None, page)
+    Destinations("in.csv", None, page).check()
     with pytest.raises(InputError, match="would overwrite the input"):
-        check_destinations(tmp_path / "in.csv", tmp_path / "in.csv", force=True)
+        Destinations(tmp_path / "in.csv", tmp_path / "in.csv", force=True).check()
 
 
 def through(source, suffix):

@@ -162,7 +162,8 @@ def test_the_real_encoder_tells_two_topics_apart():
 @pytest.mark.parametrize("name", ["EncoderKMeans", "MIST"])
 def test_a_warning_points_to_the_callers_own_line(name, estimator, sample):
     with pytest.warns(UserWarning) as caught:
-        estimator(name).fit(["", *sample.texts[:30]]).predict(["", "a bin"])
+        (model := estimator(name)).fit_predict(["", *sample.texts[:30]])
+        model.predict(["", "a bin"])
     assert [w.filename for w in caught if "blank" in str(w.message)] == [__file__] * 2
 
 
@@ -171,3 +172,11 @@ def test_a_class_that_is_one_method_takes_no_other():
     assert mist.FineTuned().get_params().keys() - mist.SCCL().get_params().keys() == {"method"}
     with pytest.raises(TypeError):
         mist.MIST(3, method="sccl")
+
+
+def test_an_edit_keeps_what_the_user_added_to_the_clusters(estimator, sample):
+    model = estimator("EncoderKMeans", 4).fit(sample.texts[:40])
+    model.clusters_["owner"] = list("abcd")
+    model.rename({0: "mine"}).merge([1, 2])
+    assert model.clusters_["owner"].to_dict() == {0: "a", 1: "b", 3: "d"}
+    assert set(model.details_.cluster_name[model.labels_ == 0]) == {"mine"}

@@ -224,3 +224,11 @@ def test_precision_follows_the_gpu(monkeypatch, capability, expected):
 def test_running_out_of_memory_names_the_cure():
     with pytest.raises(InputError, match="lower batch_size"), explain_memory():
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB")
+
+
+def test_a_setting_is_checked_and_stored_as_its_plain_type():
+    s = settings_for("laptop", eta=np.int64(3), steps=np.int64(5), layers=None, lam="adaptive")
+    assert [type(value) for value in (s.eta, s.steps, s.layers)] == [float, int, type(None)]
+    for wrong in ({"steps": None}, {"eta": "adaptive"}, {"lam": 2}, {"layers": 0}, {"beta": -1}):
+        with pytest.raises(InputError, match=f"^{next(iter(wrong))} must be"):
+            settings_for("laptop", **wrong)

@@ -114,28 +114,25 @@ def _rows(results: Results, sets: Sequence[str] | None = None) -> dict[str, list
 
 
 def table(
-    results: Results,
-    variants: Sequence[str],
-    metric: str = "acc",
-    paper: dict[str, pd.Series] | None = None,
-    sets: Sequence[str] | None = None,
+    results: Results, variants: Sequence[str], metric: str = "acc", sets: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """A column for each variant, then the published columns in `paper`."""
+    """A column for each variant."""
     rows, columns = _rows(results, sets), {}
     for variant in variants:
         ours = results.table[results.table.variant == variant]
         columns[variant] = [
             with_spread(means_by_seed(ours, group, metric)) for group in rows.values()
         ]
-    for title, theirs in (paper or {}).items():
-        columns[title] = [theirs.reindex(group).mean(skipna=False) for group in rows.values()]
     return pd.DataFrame(columns, list(rows))
 
 
 def main_table(results: Results, metric: str) -> pd.DataFrame:
     """The recipe and k-means, beside MIST and the best of the paper."""
     paper = {"MIST, published": published(1, metric).MIST, "best published": best_published(metric)}
-    return table(results, ("auto", "k-means"), metric, paper)
+    shown, groups = table(results, ("auto", "k-means"), metric), _rows(results).values()
+    for title, theirs in paper.items():
+        shown[title] = [theirs.reindex(group).mean(skipna=False) for group in groups]
+    return shown
 
 
 def mean_of(results: Results, variant: str, metric: str = "acc", sets: Sequence[str] = ()) -> float:

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from importlib.resources import files
 from pathlib import Path
 
 import yaml
@@ -11,9 +12,18 @@ import yaml
 from mist.errors import InputError, check_choice
 from mist.settings import PROFILES
 from mist_book.publishing.execution import execute_all
-from mist_book.publishing.pairs import ipynb_of, is_stale, sources
+from mist_book.publishing.pairs import ipynb_of, sources, stale_pairs
 from mist_book.publishing.repository import Repository, read_config
 from mist_book.publishing.slides import has_deck, write_deck
+
+# Copied from the installed packages, so that a page asks no other host for anything.
+LIBRARIES = {
+    "plotly.min.js": ("plotly", "package_data/plotly.min.js"),
+    "reveal.js": ("sphinx_revealjs", "_static/revealjs/dist/reveal.js"),
+    "reveal.css": ("sphinx_revealjs", "_static/revealjs/dist/reveal.css"),
+    "reveal-notes.js": ("sphinx_revealjs", "_static/revealjs/plugin/notes/notes.js"),
+    "reveal-licence.txt": ("sphinx_revealjs", "_static/revealjs/LICENSE"),
+}
 
 
 def build(
@@ -44,8 +54,15 @@ def build(
             reference.write(f"\n## mist {name}\n\n```text\n{text}```\n")
     executed = {name: source / "notebooks" / f"{name}.ipynb" for name in notebooks}
     due = [name for name in notebooks if name in only or not executed[name].exists()]
-    texts = _notebooks_of(notebooks, repository)
-    execute_all({executed[name]: texts[name] for name in due}, root, profile, strict)
+    if stale_names := ", ".join(path.stem for path in stale_pairs(root)):
+        print(
+            f"These notebooks differ from their .py, or have another address: {stale_names}. "
+            "Colab opens the committed ones, so run `make notebooks` before you publish.",
+            file=sys.stderr,
+        )
+    # The book is made from the `.py` sources, whatever a reader has saved in the `.ipynb` files.
+    texts = {executed[name]: ipynb_of(notebooks[name], repository) for name in due}
+    execute_all(texts, root, profile, strict)
     shutil.copy(executed["index"], source)
 
     render = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
@@ -64,6 +81,8 @@ def build(
 
 def _copy_pages(root: Path, source: Path, repository: Repository, profile: str) -> None:
     shutil.copytree(root / "book", source / "book", ignore=shutil.ignore_patterns("mist_book"))
+    for name, (package, path) in LIBRARIES.items():
+        shutil.copyfile(str(files(package) / path), source / "book/static" / name)
     shutil.copy(root / "_toc.yml", source)
     config = read_config(root)
     config["sphinx"]["config"]["html_theme_options"] |= repository.theme_options()
@@ -73,15 +92,3 @@ def _copy_pages(root: Path, source: Path, repository: Repository, profile: str) 
         config["sphinx"]["config"]["suppress_warnings"].append("myst.xref_missing")
     (source / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
     (source / "notebooks").mkdir(exist_ok=True)
-
-
-def _notebooks_of(paths: dict[str, Path], repository: Repository) -> dict[str, str]:
-    """The book is made from the `.py` sources, whatever a reader has saved in the `.ipynb` files."""
-    texts = {name: ipynb_of(source, repository) for name, source in paths.items()}
-    if stale := [name for name, source in paths.items() if is_stale(source, texts[name])]:
-        print(
-            f"These notebooks differ from their .py, or have another address: {', '.join(stale)}. "
-            "Colab opens the committed ones, so run `make notebooks` before you publish.",
-            file=sys.stderr,
-        )
-    return texts

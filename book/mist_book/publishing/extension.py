@@ -1,9 +1,7 @@
-"""A Sphinx extension: each page's anchors, scripts and buttons, and the site's libraries."""
+"""A Sphinx extension: each page's anchors, scripts and buttons."""
 
 import json
 import re
-import shutil
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +10,7 @@ from sphinx.util.nodes import make_refnode
 
 from mist_book.publishing.slides import has_deck, plot_scripts
 
-# Copied from the installed packages, so that a page asks no other host for anything.
-LIBRARIES = {
-    "plotly.min.js": ("plotly", "package_data/plotly.min.js"),
-    "reveal.js": ("sphinx_revealjs", "_static/revealjs/dist/reveal.js"),
-    "reveal.css": ("sphinx_revealjs", "_static/revealjs/dist/reveal.css"),
-    "reveal-notes.js": ("sphinx_revealjs", "_static/revealjs/plugin/notes/notes.js"),
-    "reveal-licence.txt": ("sphinx_revealjs", "_static/revealjs/LICENSE"),
-}
 _NOT_TEXT = re.compile(r'<(script|svg).*?</\1>| \w+="data:[^"]*"| class="(\w\w?|data .*?)"', re.S)
-
-
-def _copy_libraries(app: Any, error: Exception | None) -> None:
-    if not error:
-        for name, (package, path) in LIBRARIES.items():
-            shutil.copyfile(str(files(package) / path), Path(app.outdir, "_static", name))
 
 
 def _add_anchors(app: Any, tree: Any) -> None:
@@ -83,6 +67,5 @@ def setup(app: Any) -> dict[str, bool]:
     app.connect("doctree-read", _add_anchors)
     app.connect("doctree-resolved", _link_set_up)
     app.connect("html-page-context", _finish_page, priority=900)
-    app.connect("build-finished", _copy_libraries)
     app.connect("build-finished", _gather_pages)
     return {"parallel_read_safe": True}

@@ -50,26 +50,19 @@ def ipynb_of(source: Path, repository: Repository) -> str:
     return nbformat.writes(notebook) + "\n"
 
 
-def is_stale(source: Path, text: str) -> bool:
-    """Whether the notebook paired with `source` is absent, or holds something other than `text`."""
-    path = _paired(source)
-    return not path.exists() or path.read_text("utf-8") != text
-
-
-def write_pairs(root: Path) -> list[Path]:
-    """Write the notebooks that differ from their sources, and return them."""
-    repository, written = Repository.of(root), []
-    for source in sources(root).values():
-        text, path = ipynb_of(source, repository), _paired(source)
-        if is_stale(source, text):
-            with atomic(path) as partial:
-                partial.write_text(text, encoding="utf-8")
-            written.append(path)
-    return written
+def stale_pairs(root: Path) -> dict[Path, str]:
+    """The notebooks that are absent or differ from their sources, each with the text it should hold."""
+    repository = Repository.of(root)
+    texts = {_paired(source): ipynb_of(source, repository) for source in sources(root).values()}
+    return {p: text for p, text in texts.items() if not p.exists() or p.read_text("utf-8") != text}
 
 
 if __name__ == "__main__":
     try:
-        print(f"Notebooks written: {len(write_pairs(Path.cwd()))}")
+        stale = stale_pairs(Path.cwd())
     except InputError as error:
         sys.exit(str(error))
+    for path, text in stale.items():
+        with atomic(path) as partial:
+            partial.write_text(text, encoding="utf-8")
+    print(f"Notebooks written: {len(stale)}")

@@ -42,18 +42,10 @@ class Repository(NamedTuple):
 
     def theme_options(self) -> dict[str, Any]:
         """The source, Colab and Binder links, as sphinx-book-theme asks for them."""
-        launch = {
-            "colab_url": "https://colab.research.google.com",
-            "binderhub_url": "https://mybinder.org",
-            "notebook_interface": "jupyterlab",
-        }
-        return {
-            "repository_url": self.url,
-            "repository_branch": self.branch,
-            "use_repository_button": bool(self.url),
-            "use_source_button": bool(self.url),
-            "launch_buttons": launch if self.url else {},
-        }
+        if not self.url:
+            return {"use_repository_button": False, "launch_buttons": {}}
+        place = {"repository_url": self.url, "repository_branch": self.branch}
+        return place | {"use_repository_button": True, "use_source_button": True}
 
     def filled_in(self, page: str, config: dict[str, Any]) -> str:
         """A page with what stands in its comments `<!-- with an address: ... -->`, filled in."""

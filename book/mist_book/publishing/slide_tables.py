@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import ceil
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup
 
 MOST_LINES = 12  # of a table's body on one slide
 LINE = 100  # characters
@@ -21,7 +21,7 @@ def parts(html: str) -> Iterator[str]:
     filled = 0
     for row, count in zip(rows, lines, strict=True):
         # A row with fewer cells lies under a name that spans several rows, and stays with it.
-        if filled >= share and len(_cells(row)) == len(_cells(rows[0])):
+        if filled >= share and len(row.select("th, td")) == len(rows[0].select("th, td")):
             yield str(page)
             page.tbody.clear()
             filled = 0
@@ -33,15 +33,11 @@ def parts(html: str) -> Iterator[str]:
 def questions(html: str) -> Iterator[str]:
     """Each row alone: its first two cells, and on a key press the rest of it."""
     page = BeautifulSoup(html, "html.parser")
-    titles = _cells(page.select("thead tr")[0])
+    titles = page.select("thead tr")[0].select("th, td")
     for row in page.select("tbody tr"):
-        cells = [cell.decode_contents() for cell in _cells(row)]
+        cells = [cell.decode_contents() for cell in row.select("th, td")]
         answers = "".join(
             f"<dt>{title.decode_contents()}</dt><dd>{cell}</dd>"
             for title, cell in zip(titles[2:], cells[2:], strict=True)
         )
         yield f'<p class="question">{" ".join(cells[:2])}</p><dl class="fragment">{answers}</dl>'
-
-
-def _cells(row: Tag) -> list[Tag]:
-    return list(row.select("th, td"))

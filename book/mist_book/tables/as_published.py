@@ -11,22 +11,12 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.manifold import TSNE
-from sklearn.metrics import silhouette_samples
 
 from mist.categorical.datasets import load_flags, load_zoo
 from mist.experiments.jobs import Job
 from mist_book.tables import flags, scoring
 from mist_book.tables.published import FLAG_COLUMNS
-from mist_book.tables.scoring import (
-    BOTH,
-    NAMES,
-    ONE_HOT,
-    RANDOM,
-    fit,
-    rounded,
-    table_vectors,
-    with_tsne,
-)
+from mist_book.tables.scoring import BOTH, NAMES, ONE_HOT, RANDOM, fit, table_vectors, with_tsne
 
 _INPUTS = {"study": "as-published", "seeds": 10, "depends": 1}
 JOB = Job("categorical", "as-published", _INPUTS, f"{__name__}:compute", {"seeds": 10}, minutes=2)
@@ -71,18 +61,10 @@ def _evaluate(
 
     results: dict[str, Any] = {target: scores(target) for target in targets}
     if targets == flags.TARGETS:
-        results["flags"] = [_curves(mapped(tuple(columns), seed), seed) for seed in range(seeds)]
+        maps = (mapped(tuple(columns), seed) for seed in range(seeds))
+        runs = (flags.curves(points, points, seed, raw=True) for seed, points in enumerate(maps))
+        results["flags"] = [{m: run[m] for m in ("inertia", "on_map", "negative")} for run in runs]
     return results
-
-
-def _curves(points: np.ndarray, seed: int) -> dict[str, Any]:
-    models = {k: _kmeans(points, k, seed) for k in flags.ELBOW_KS}
-    each = [silhouette_samples(points, models[k].labels_) for k in flags.SILHOUETTE_KS]
-    return {
-        "inertia": rounded([model.inertia_ for model in models.values()]),
-        "on_map": rounded([values.mean() for values in each], 4),
-        "negative": [int((values < 0).sum()) for values in each],
-    }
 
 
 def _tsne(points: np.ndarray, seed: int) -> np.ndarray:

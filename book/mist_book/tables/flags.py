@@ -54,17 +54,18 @@ def choose_k(glove_dim: int, tsne_dims: int, seeds: int) -> dict[str, Any]:
         shuffled = table.apply(np.random.default_rng(seed).permutation)
         for name, rows in (("flags", table), ("shuffled", shuffled)):
             model = fit(rows, 2, seed, vectors=vectors, tsne_dims=tsne_dims)
-            curves = _curves(model.features_.to_numpy(), model.embedding_.to_numpy(), seed)
-            results.setdefault("figure11", curves.pop("each_row"))  # the first: Flags, seed 0
-            results[name].append(curves)
+            found = curves(model.features_.to_numpy(), model.embedding_.to_numpy(), seed)
+            results.setdefault("figure11", found.pop("each_row"))  # the first: Flags, seed 0
+            results[name].append(found)
     return {"vectors": vectors_hash(vectors), **repairs(table, vectors), **results}
 
 
-def _curves(features: np.ndarray, points: np.ndarray, seed: int) -> dict[str, Any]:
+def curves(features: np.ndarray, points: np.ndarray, seed: int, raw: bool = False) -> Record:
+    """Silhouettes and inertia by k. Inertia is in percent of that at k = 1, unless `raw`."""
     models = {k: KMeans(k, n_init=10, random_state=seed).fit(points) for k in ELBOW_KS}
     clusters = {k: models[k].labels_ for k in SILHOUETTE_KS}
     each = {k: silhouette_samples(points, labels) for k, labels in clusters.items()}
-    total = np.square(points - points.mean(axis=0)).sum()
+    total = 100 if raw else np.square(points - points.mean(axis=0)).sum()
     return {
         "inertia": rounded([100 * model.inertia_ / total for model in models.values()]),
         "on_map": rounded([values.mean() for values in each.values()], 4),

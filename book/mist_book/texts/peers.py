@@ -19,13 +19,13 @@ from mist.graph.linkage import average_linkage, cut
 
 
 def run(method: str, task: Task) -> Found:
-    """Run a function of this module. UMAP's compiling is not timed."""
+    """Run one of these methods. UMAP's compiling is not timed."""
     libraries = UNTRAINED_METHODS[method]
     with warnings.catch_warnings(action="ignore"):  # UMAP remarks on every seed.
         if "umap-learn" in libraries:
             warm_up()
         start = time.perf_counter()
-        clusters, more = globals()[method.replace("-", "_")](task)
+        clusters, more = _FUNCTIONS[method](task)
     more["seconds"] = round(time.perf_counter() - start, 2)
     return clusters, more | {"peers": {name: metadata.version(name) for name in libraries}}
 
@@ -105,3 +105,7 @@ def warm_up() -> None:
     # It has other code for under 4,096 rows, and other code again when it has no seed.
     for rows, seed in product((100, len(noise)), (0, None)):
         _umap(seed, n_epochs=11).fit(noise[:rows])
+
+
+_FUNCTIONS = {"linkage": linkage, "centred-linkage": centred_linkage, "umap-kmeans": umap_kmeans}
+_FUNCTIONS |= {"bertopic": bertopic, "tritopic": tritopic, "turftopic": turftopic}

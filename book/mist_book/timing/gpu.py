@@ -27,15 +27,8 @@ TOLERANCE = {"fp32": 0.01, "bf16": 0.15, "fp16": 0.15}
 CLUSTERS = 10
 TIMED_STEPS = 20
 SMOKE: dict[str, Any] = {"steps": 5, "batch_size": 8, "max_rows": 180, "restarts": 1}
-# The shape of paraphrase-mpnet-base-v2.
-PAPER_SHAPE: dict[str, Any] = {
-    "vocab_size": 30527,
-    "hidden_size": 768,
-    "num_hidden_layers": 12,
-    "num_attention_heads": 12,
-    "intermediate_size": 3072,
-    "max_position_embeddings": 514,
-}
+# The shape of paraphrase-mpnet-base-v2. The rest is MPNet's default: 12 layers of width 768.
+PAPER_SHAPE: dict[str, Any] = {"vocab_size": 30527, "max_position_embeddings": 514}
 SMOKE_SHAPE: dict[str, Any] = {
     "hidden_size": 32,
     "num_hidden_layers": 2,

@@ -18,7 +18,6 @@ from mist.experiments.runs import training_job
 from mist.experiments.training import Experiment
 from mist.fast.kernels import linear
 from mist.fast.substitution import FastSubstituter, apply, stock_nlpaug
-from mist.metrics import scores
 from mist.runtime.devices import PRECISIONS, autocast
 from mist.runtime.machine import reuse_memory
 from mist.runtime.storage import cache_dir
@@ -115,9 +114,8 @@ def precisions(seeds: int) -> dict[str, Any]:
     def acc(seed: int, precision: str) -> float:
         run = training_job("tweet", "laptop", "mist", seed)
         experiment = Experiment(**run.arguments, device="cpu", precision=precision)
-        experiment.trainer.start(experiment.first_vectors)
-        list(experiment.trainer.run())
-        return scores(experiment.labels, experiment.trainer.cluster().kmeans)["acc"]
+        experiment.train(None)
+        return experiment.results()["curve"][-1]["kmeans"]["acc"]
 
     return {"acc": {name: [acc(seed, name) for seed in range(seeds)] for name in ("fp32", "bf16")}}
 

@@ -2,7 +2,7 @@
 
 from mist.categorical.datasets import FILES
 from mist.categorical.glove import check_size
-from mist.categorical.tsne import check_dims
+from mist.categorical.tsne import DIMS
 from mist.errors import check_choice, check_count
 from mist.experiments.data import sets_in
 from mist.experiments.jobs import Job
@@ -37,7 +37,7 @@ def study(name: str, **changes: int) -> Job:
         check_choice(f"setting of {name}", setting, ("glove_dim", *defaults))
     settings = {"glove_dim": 50} | defaults | changes
     check_size(settings["glove_dim"])
-    check_dims(settings.get("tsne_dims", 2))
+    check_count("tsne_dims", settings.get("tsne_dims", 2), *DIMS)
     check_count("k", settings.get("k", 2), 2)
     check_count("seeds", settings.get("seeds", 1), 1)
     notebook, function = name.split("-")

@@ -134,7 +134,7 @@ def test_a_page_gets_a_gap_with_its_command_or_a_rerun_after_the_record(committe
 def test_both_rules_for_k_find_clusters_that_are_really_there(blobs):
     points = np.repeat(10 * np.eye(blobs), 12, axis=0)
     points += np.random.default_rng(0).normal(scale=0.3, size=points.shape)
-    votes = flags.votes({"flags": [flags._curves(points, points, 0)]})
+    votes = flags.votes({"flags": [flags.curves(points, points, 0)]})
     assert [dict(chosen) for chosen in votes.values()] == [{blobs: 1}] * 2
 
 
