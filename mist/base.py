@@ -113,7 +113,7 @@ class TextClusterer(
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        seed = check_count("The seed", int(seed), 0, MOST_SEED)
+        check_count("The seed", seed := int(seed), 0, MOST_SEED)
         vectors = self._own_vectors(embeddings, index)
         if vectors is not None and not np.ptp(vectors, axis=0).any():
             raise InputError("The embeddings all point one way, so there is nothing to cluster.")

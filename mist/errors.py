@@ -48,16 +48,14 @@ def check_choice(what: str, value: object, valid: Iterable[str]) -> None:
         raise InputError(f"Unknown {what} {value!r}.{hint} Choose from: {', '.join(names)}.")
 
 
-def check_count(what: str, value: object, least: int, most: float = math.inf) -> int:
-    """The value as a plain int. Anything but a whole number from `least` to `most` is refused."""
+def check_count(what: str, value: object, least: int, most: float = math.inf) -> None:
+    """Refuse anything but a whole number from `least` to `most`."""
     if isinstance(value, bool) or not (isinstance(value, Integral) and least <= int(value) <= most):
         span = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
         raise InputError(f"{what} must be a whole number {span}, not {value!r}.")
-    return int(value)
 
 
-def check_number(what: str, value: object, most: float = math.inf, otherwise: str = "") -> float:
+def check_number(what: str, value: object, most: float = math.inf, otherwise: str = "") -> None:
     """Refuse anything but a number from 0 to `most`. `otherwise` names what else is allowed."""
     if not isinstance(value, Real) or not 0 <= float(value) <= most:
         raise InputError(f"{what} must be a number from 0 to {most}{otherwise}, not {value!r}.")
-    return float(value)

@@ -78,14 +78,15 @@ class Settings:
         if not isinstance(self.prompt, str | None):
             raise InputError(f'prompt must be a text, such as "query: ", not {self.prompt!r}.')
 
+        # Each is stored as its plain Python type, so that 2 and 2.0 name one record.
         for name, value in list(vars(self).items()):
             is_default = value is getattr(Settings, name)  # which may be None
             if name in _LEAST and not is_default:
-                value = check_count(name, value, _LEAST[name])
+                check_count(name, value, _LEAST[name])
+                object.__setattr__(self, name, int(value))
             elif name in _MOST and not is_default and (name, value) != ("lam", "adaptive"):
-                otherwise = ', or "adaptive"' if name == "lam" else ""
-                value = check_number(name, value, _MOST[name], otherwise)
-            object.__setattr__(self, name, value)  # so that 2 and 2.0 name one record
+                check_number(name, value, _MOST[name], ', or "adaptive"' if name == "lam" else "")
+                object.__setattr__(self, name, float(value))
 
         method = METHODS[self.method]
         if self.views not in method.pairs:
