@@ -45,7 +45,6 @@ def principal_axes(vectors: np.ndarray, n: int) -> np.ndarray:
     return np.ascontiguousarray(np.linalg.eigh(vectors.T @ vectors)[1][:, -n:])
 
 
-def by_distance(vectors: np.ndarray, members: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """The rows that the mask `members` marks, the nearest to `centre` first."""
-    rows = np.flatnonzero(members)
+def by_distance(vectors: np.ndarray, rows: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """These rows, the nearest to `centre` first."""
     return rows[np.argsort(np.linalg.norm(vectors[rows] - centre, axis=1), kind="stable")]

@@ -43,11 +43,8 @@ class Encoder(nn.Module):
             raise InputError(
                 "A static model has no layers to train. Use it with AutoCluster or EncoderKMeans."
             )
-        self.tokenizer, self.device, self.prompt = (
-            model.tokenizer,
-            model.device,
-            pretrained.prompt_of(model),
-        )
+        self.tokenizer, self.device = model.tokenizer, model.device
+        self.prompt = pretrained.prompt_of(model)
         self.net = PackedTransformer(model[0].auto_model)
         if not pretrained.is_plain(model):
             warn(

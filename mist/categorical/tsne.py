@@ -64,7 +64,10 @@ def fit_tsne(tsne: TSNE, features: np.ndarray) -> np.ndarray:
     """The map, (rows, dims), with a warning if it is no better than no map at all."""
     points: np.ndarray = tsne.fit_transform(features)
     if np.ptp(points, axis=0).max() < 1e-4:  # smaller than the random start
-        warn("t-SNE put every row on one spot. Lower perplexity, or skip it.", ConvergenceWarning)
+        warn(
+            "t-SNE put every row on one spot. Lower perplexity, or set tsne_dims=None.",
+            ConvergenceWarning,
+        )
     elif tsne.kl_divergence_ > (bound := collapsed_kl(len(features), tsne.perplexity)):
         warn(
             f"t-SNE did not converge: its KL divergence is {tsne.kl_divergence_:.2f}, and putting "

@@ -100,7 +100,7 @@ def _edit(subparsers: Any) -> None:
         "first in its list."
     )
     example = 'topics --merge 4,7 --rename "4=Lost cards"'
-    parser = command(subparsers, "edit", "mist.commands.texts:edit", help, about, example)
+    parser = command(subparsers, "edit", "mist.commands.edit:edit", help, about, example)
     add(parser, "folder DIR", "a folder written by `mist cluster --save`")
     add(parser, "--rename N=NAME", "name a cluster", type=_name, **_MANY)
     add(parser, "--merge N,N", "join clusters", type=_numbers, **_MANY)

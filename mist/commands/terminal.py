@@ -31,6 +31,16 @@ def show_clusters(
         show(args, f"... and {len(sizes) - most:,} more. --report lists them all.")
 
 
+def show_topics(args: Namespace, summary: pd.DataFrame, most: int) -> None:
+    """Each row of `clusters_`, with the keywords that its name does not hold."""
+    about = []
+    for row in summary.to_dict("records"):
+        name = row.get("name", "")  # A model of format 1 has none.
+        others = ", ".join([word for word in row["keywords"] if word not in name.lower()][:4])
+        about.append(f"{name} ({others})" if others else name)
+    show_clusters(args, summary["size"], "name (other keywords)", about, most)
+
+
 def show_scores(args: Namespace, scores: pd.DataFrame | None) -> None:
     if scores is not None:
         width = max(map(len, scores.index))

@@ -1,20 +1,17 @@
-"""`mist cluster`, `mist predict` and `mist edit`: the commands on texts and their models."""
+"""`mist cluster` and `mist predict`: the commands on a file of texts."""
 
 from argparse import Namespace
-from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from mist import files, saving
 from mist.commands import pipeline, tables
-from mist.commands.terminal import MOST_LISTED, note, show_clusters, show_counts, show_scores
+from mist.commands.terminal import MOST_LISTED, note, show_counts, show_scores, show_topics
 from mist.errors import InputError
 from mist.files.grouping import groups_of
 from mist.methods import METHODS
-from mist.runtime.model_folder import holds_table, locked
+from mist.runtime.model_folder import holds_table
 
 
 def cluster(args: Namespace) -> None:
@@ -51,7 +48,7 @@ def cluster(args: Namespace) -> None:
     details = estimator.details_ if args.details else None
     outputs.write(data, clusters, page, details, partial(estimator.save, force=args.force), note)
     largest = estimator.clusters_.sort_values("size", ascending=False, kind="stable")
-    _show_clusters(args, largest, MOST_LISTED)
+    show_topics(args, largest, MOST_LISTED)
     show_counts(args, counts)
     show_scores(args, scores())
 
@@ -95,29 +92,6 @@ def predict(args: Namespace) -> None:
     show_scores(args, scores)
 
 
-def edit(args: Namespace) -> None:
-    if holds_table(args.folder):
-        raise InputError(f"{args.folder} is a table's model. Give one that `mist cluster` saved.")
-    path = Path(args.folder).expanduser()
-    saving.read_header(path)
-    target = args.save or (args.folder if args.merge or args.unmerge or args.rename else None)
-    in_place = target is not None and Path(target).expanduser().resolve() == path.resolve()
-    if target is not None:
-        saving.check_folder(target, args.force or in_place)
-    with locked(path) if in_place else nullcontext():  # Of two edits at once, the second waits.
-        estimator = saving.load(args.folder, "cpu", model=args.model)
-        for cluster in args.unmerge:
-            estimator.unmerge(cluster)
-        for clusters in args.merge:
-            estimator.merge(clusters)
-        if args.rename:
-            estimator.rename(dict(args.rename))
-        if target is not None:
-            estimator.save(target, force=args.force)
-            note(f"Wrote {target}.")
-    _show_clusters(args, estimator.clusters_, estimator.n_clusters_)
-
-
 def _read(args: Namespace) -> tuple[files.TextFile, Any]:
     """The file and any vectors, once all that the options ask of them is known to be possible."""
     data = files.read_texts(args.file, args.text_column, args.label_column, **pipeline.layout(args))
@@ -127,13 +101,3 @@ def _read(args: Namespace) -> tuple[files.TextFile, Any]:
     if args.id_column is not None:
         data.column(args.id_column)
     return data, None if args.vectors is None else files.read_vectors(args.vectors, data)
-
-
-def _show_clusters(args: Namespace, summary: pd.DataFrame, most: int) -> None:
-    """Each row of `clusters_`, with the keywords that its name does not hold."""
-    about = []
-    for row in summary.to_dict("records"):
-        name = row.get("name", "")  # A model of format 1 has none.
-        others = ", ".join([word for word in row["keywords"] if word not in name.lower()][:4])
-        about.append(f"{name} ({others})" if others else name)
-    show_clusters(args, summary["size"], "name (other keywords)", about, most)

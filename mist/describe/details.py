@@ -130,7 +130,10 @@ class DetailsMixin:
         table = pd.DataFrame({"size": np.bincount(labels[labels >= 0], minlength=k)})
         table["keywords"] = keywords(texts, clusters, k, KEYWORDS)
         table["examples"] = [
-            [texts[row] for row in by_distance(vectors, clusters == n, centre)[:EXAMPLES]]
+            [
+                texts[i]
+                for i in by_distance(vectors, np.flatnonzero(clusters == n), centre)[:EXAMPLES]
+            ]
             for n, centre in enumerate(self.cluster_centers_)
         ]
         table["name"] = names(texts, clusters, table["keywords"].tolist())

@@ -1,9 +1,6 @@
 """Two-dimensional maps of vectors, by t-SNE."""
 
 import numpy as np
-from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE
-from sklearn.preprocessing import normalize
 
 _LANDMARKS = 1200  # t-SNE takes a few seconds for these
 _FEWEST = 10  # Fewer points are drawn on their principal axes.
@@ -21,6 +18,9 @@ def spread_sample(clusters: np.ndarray, size: int) -> np.ndarray:
 
 def flatten(vectors: np.ndarray, previous: np.ndarray | None = None, side: int = 1) -> np.ndarray:
     """(N, d) to (N, 2), from 0 to `side`. A map that starts from a `previous` one stays like it."""
+    from sklearn.decomposition import PCA
+    from sklearn.manifold import TSNE
+
     if np.allclose(vectors, vectors[0]):  # t-SNE would start from 0 / 0, and crash the process
         return np.full((len(vectors), 2), side / 2)
     reduced = PCA(min(50, *vectors.shape), random_state=0).fit_transform(vectors)
@@ -44,6 +44,8 @@ def project(vectors: np.ndarray, clusters: np.ndarray) -> np.ndarray:
 
     t-SNE places a sample, and every other point goes beside the most similar point of that sample.
     """
+    from sklearn.preprocessing import normalize
+
     vectors = normalize(vectors - vectors.mean(axis=0))
     chosen = spread_sample(clusters, _LANDMARKS)
     placed = flatten(vectors[chosen])

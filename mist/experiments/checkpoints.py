@@ -37,7 +37,9 @@ def save(trainer: Trainer, path: Path, notes: dict[str, Any]) -> None:
 
 
 def restore(trainer: Trainer, path: Path) -> dict[str, Any] | None:
-    """Put a new trainer in the saved state, and return the notes. A damaged file gives None."""
+    """Put a new trainer in the saved state, and return the notes. No whole file gives None."""
+    if not path.exists():
+        return None
     targets = _tensors(trainer)
     try:
         with safe_open(path, "pt") as file:

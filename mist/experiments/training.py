@@ -106,11 +106,7 @@ class Experiment:
     def train(self, checkpoint: Path | None) -> None:
         """Train to the last step. With a `checkpoint`, go on from it and save to it at times."""
         trainer, s = self.trainer, self.trainer.settings
-        if (
-            checkpoint
-            and checkpoint.exists()
-            and (notes := checkpoints.restore(trainer, checkpoint))
-        ):
+        if checkpoint and (notes := checkpoints.restore(trainer, checkpoint)):
             self.notes = notes
         else:
             self._observe(trainer.start(self.first_vectors))

@@ -18,11 +18,10 @@ from matplotlib.figure import Figure
 
 from mist.experiments.records import building_book
 from mist.experiments.rounding import half_up
-from mist.figures import downloads
+from mist.figures import MARK, downloads
 
 # A score with its spread, an interval, and a heading such as "η = 3" each stay on one line.
 _UNBROKEN = re.compile(r" ± |(?<=\d) to (?=[-+]\d)|(?<=[ηλ]) = ")
-MARK = "# A solution"  # a solution's first line, by which it is known: a kernel sees no tags
 
 
 def _show(kinds: dict[str, Any]) -> None:

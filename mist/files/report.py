@@ -1,7 +1,7 @@
 """One HTML file, which needs no network: a map of the texts, a search, and the clusters."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,6 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from mist.describe.keywords import fold, keywords, words_of
-from mist.describe.names import names
-from mist.describe.novelty import new_topics
 from mist.describe.projection import project, spread_sample
 from mist.errors import InputError, count
 from mist.files.cells import MOST_READ, tidy
@@ -31,9 +28,6 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters |= {"counted": count, "commas": "{:,}".format, "percent": "{:.0%}".format}
 TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-Card = dict[str, Any]
-EXAMPLES = 5  # of a cluster
-_DESCRIBED = 10_000  # texts are enough to give a level's keywords
 
 
 def render_report(
@@ -55,6 +49,10 @@ def render_report(
     what `count_by` gave. `notes` are warnings to list. The page holds the values of `id_column`,
     or else of a column called id or ticket, and nothing of a workbook's hidden rows.
     """
+    # These load scikit-learn, which reading and writing a file can do without.
+    from mist.describe.novelty import new_topics
+    from mist.files import overview
+
     texts, parts = data.texts, np.array(clusters)
     parts[list(data.hidden_rows)] = -1
     copies: dict[str, list[int]] = defaultdict(list)
@@ -80,11 +78,11 @@ def render_report(
     rows = rows[np.cumsum([len(texts[row]) for row in rows]) <= MOST_SEARCHED_CHARACTERS]
     mapped = rows[:MOST_ON_MAP]
     given = dict(summary.get("name", {}))  # A model of format 1 has no names.
-    cards, tree = _cards(texts, vectors, parts, rows, given), []
+    cards, tree = overview.cards(texts, vectors, parts, rows, given), []
     sets = {"clusters": parts}  # Each parts the rows. A button lists the texts of one part.
     if levels is not None and levels.shape[1] > 1:
         sets |= {str(name): column.to_numpy() for name, column in levels.items()}
-        tree = _tree(texts, levels, rows, cards, parts)
+        tree = overview.tree(texts, levels, rows, cards, parts)
 
     content: dict[str, Any] = {
         "texts": [texts[row] for row in rows],
@@ -113,76 +111,6 @@ def render_report(
         content=content,
         most_read=MOST_READ,
     )
-
-
-def _cards(
-    texts: Sequence[str],
-    vectors: np.ndarray,
-    clusters: np.ndarray,
-    rows: np.ndarray,
-    given: Mapping[int, str],
-) -> list[Card]:
-    """Each cluster's size, and its keywords and most typical texts among `rows`, largest first.
-
-    It keeps its `given` name, unless that holds a word which only hidden rows (−1) use.
-    """
-    some, parts = [texts[row] for row in rows], clusters[rows]
-    listed = keywords(some, parts, max([parts.max(), *given]) + 1)
-    made, sizes = names(some, parts, listed), Counter(clusters.tolist())
-    unseen = _words(texts[row] for row in np.flatnonzero(clusters < 0).tolist())
-    unseen = unseen and unseen - _words(some)
-    found = []
-    for n in sorted({*given, *parts.tolist()}, key=lambda n: (-sizes[n], n)):
-        own = rows[parts == n]
-        if len(own):
-            own = own[np.argsort(np.linalg.norm(vectors[own] - vectors[own].mean(0), axis=1))]
-        name = given[n] if n in given and not unseen & _words([given[n]]) else made[n]
-        card = {"number": n, "name": name, "keywords": listed[n], "size": sizes[n]}
-        found.append(card | {"examples": [texts[row] for row in own[:EXAMPLES]]})
-    return found
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in words_of(fold(text))}
-
-
-def _tree(
-    texts: Sequence[str],
-    levels: pd.DataFrame,
-    rows: np.ndarray,
-    known: list[Card],
-    clusters: np.ndarray,
-) -> list[Card]:
-    """The coarsest level's parts, each with its `children`. A random order of `rows` is sampled.
-
-    A part that is exactly one of the `clusters` takes its name from the `known` cards.
-    """
-    sample, by_number = rows[:_DESCRIBED], {card["number"]: card for card in known}
-    some = [texts[row] for row in sample]
-    parts = {str(name): column.to_numpy() for name, column in levels.items()}
-    called = {
-        level: names(some, part[sample], keywords(some, part[sample], part.max() + 1))
-        for level, part in parts.items()
-    }
-
-    def split(members: np.ndarray, finer: list[str]) -> list[Card]:
-        if not finer:
-            return []
-        level, nodes = finer[0], []
-        for number in np.unique(parts[level][members]):
-            own = members[parts[level][members] == number]
-            children = split(own, finer[1:])
-            if len(children) == 1:  # It is whole at the next level too.
-                children = children[0]["children"]
-            card = by_number[clusters[own[0]]]
-            whole = card["size"] == len(own) and (clusters[own] == card["number"]).all()
-            name = card["name"] if whole else called[level][number]
-            node = {"set": level, "number": number, "name": name, "size": len(own)}
-            node["cluster"] = card["number"] if whole else None
-            nodes.append(node | {"children": children})
-        return sorted(nodes, key=lambda node: -node["size"])
-
-    return split(np.flatnonzero(clusters >= 0), list(parts))
 
 
 def write_report(page: str, path: Location, force: bool = False) -> None:

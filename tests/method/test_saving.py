@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 import mist
-from mist.commands.texts import edit
+from mist.commands.edit import edit
 from mist.errors import InputError
 from mist.inputs import boilerplate
 from mist.inputs.pretrained import load_model

@@ -12,7 +12,7 @@ import yaml
 from mist.errors import InputError, check_choice
 from mist.settings import PROFILES
 from mist_book.publishing.execution import execute_all
-from mist_book.publishing.pairs import ipynb_of, sources, stale_pairs
+from mist_book.publishing.pairs import sources, stale, texts_of
 from mist_book.publishing.repository import Repository, read_config
 from mist_book.publishing.slides import has_deck, write_deck
 
@@ -46,23 +46,24 @@ def build(
         check_choice("notebook", name, notebooks)
 
     source, html = root / "_build" / "source", root / "_build" / "html"
-    for stale in (html, root / "_build" / ".doctrees", source / "book" if only else source):
-        shutil.rmtree(stale, ignore_errors=True)
+    for old in (html, root / "_build" / ".doctrees", source / "book" if only else source):
+        shutil.rmtree(old, ignore_errors=True)
     _copy_pages(root, source, repository, profile)
     with (source / "book/commands.md").open("a", encoding="utf-8") as reference:
         for name, text in (helps or {}).items():
             reference.write(f"\n## mist {name}\n\n```text\n{text}```\n")
     executed = {name: source / "notebooks" / f"{name}.ipynb" for name in notebooks}
     due = [name for name in notebooks if name in only or not executed[name].exists()]
-    if stale_names := ", ".join(path.stem for path in stale_pairs(root)):
+    # The book is made from the `.py` sources, whatever a reader has saved in the `.ipynb` files.
+    texts = texts_of(root)
+    if stale_names := ", ".join(path.stem for path in stale(texts)):
         print(
             f"These notebooks differ from their .py, or have another address: {stale_names}. "
             "Colab opens the committed ones, so run `make notebooks` before you publish.",
             file=sys.stderr,
         )
-    # The book is made from the `.py` sources, whatever a reader has saved in the `.ipynb` files.
-    texts = {executed[name]: ipynb_of(notebooks[name], repository) for name in due}
-    execute_all(texts, root, profile, strict)
+    to_run = {executed[path.stem]: text for path, text in texts.items() if path.stem in due}
+    execute_all(to_run, root, profile, strict)
     shutil.copy(executed["index"], source)
 
     render = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]

@@ -7,7 +7,7 @@ import jupytext
 import nbformat
 
 from mist.errors import InputError
-from mist.figures.page import MARK
+from mist.figures import MARK
 from mist.runtime.storage import atomic
 from mist_book.publishing.repository import Repository
 
@@ -50,19 +50,23 @@ def ipynb_of(source: Path, repository: Repository) -> str:
     return nbformat.writes(notebook) + "\n"
 
 
-def stale_pairs(root: Path) -> dict[Path, str]:
-    """The notebooks that are absent or differ from their sources, each with the text it should hold."""
+def texts_of(root: Path) -> dict[Path, str]:
+    """Each notebook's path, with the text that it should hold."""
     repository = Repository.of(root)
-    texts = {_paired(source): ipynb_of(source, repository) for source in sources(root).values()}
-    return {p: text for p, text in texts.items() if not p.exists() or p.read_text("utf-8") != text}
+    return {_paired(source): ipynb_of(source, repository) for source in sources(root).values()}
+
+
+def stale(texts: dict[Path, str]) -> list[Path]:
+    """Those of the notebooks that are absent, or hold another text."""
+    return [path for path in texts if not path.exists() or path.read_text("utf-8") != texts[path]]
 
 
 if __name__ == "__main__":
     try:
-        stale = stale_pairs(Path.cwd())
+        texts = texts_of(Path.cwd())
     except InputError as error:
         sys.exit(str(error))
-    for path, text in stale.items():
+    for path in (due := stale(texts)):
         with atomic(path) as partial:
-            partial.write_text(text, encoding="utf-8")
-    print(f"Notebooks written: {len(stale)}")
+            partial.write_text(texts[path], encoding="utf-8")
+    print(f"Notebooks written: {len(due)}")

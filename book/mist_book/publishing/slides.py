@@ -21,7 +21,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from mist.figures.page import MARK
+from mist.figures import MARK
 from mist_book.publishing import slide_tables
 
 _MARKDOWN = MarkdownIt(options_update={"highlight": lambda code, name, _: _colour(code, name)})

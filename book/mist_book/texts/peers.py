@@ -20,7 +20,8 @@ from mist.graph.linkage import average_linkage, cut
 
 def run(method: str, task: Task) -> Found:
     """Run one of these methods. UMAP's compiling is not timed."""
-    libraries = UNTRAINED_METHODS[method]
+    if not (libraries := UNTRAINED_METHODS[method]):
+        return _FUNCTIONS[method](task)
     with warnings.catch_warnings(action="ignore"):  # UMAP remarks on every seed.
         if "umap-learn" in libraries:
             warm_up()
