@@ -7,11 +7,10 @@ from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
-from IPython.display import display
 
 from mist.experiments.records import building_book
 from mist.experiments.runs import MAP_SIDE
-from mist.figures.page import anchor
+from mist.figures import page
 from mist.figures.theme import PUBLISHED
 
 PLOT_OPTIONS = {"responsive": True, "displayModeBar": False, "typesetMath": False}
@@ -21,19 +20,19 @@ def show_plot(figure: go.Figure, caption: str, alt: str, name: str | None = None
     """Show a Plotly figure. In the book, `plots.js` draws it with the book's own copy of Plotly."""
     if not building_book():
         figure.show(config=PLOT_OPTIONS, **({"auto_play": False} if figure.frames else {}))
-        display({"text/html": f"<p>{escape(caption)}</p>", "text/plain": caption}, raw=True)
+        page.display({"text/html": f"<p>{escape(caption)}</p>", "text/plain": caption}, raw=True)
         return
     plot = json.loads(figure.to_json()) | {"config": PLOT_OPTIONS}
     data = json.dumps(plot, separators=(",", ":")).replace("<", r"\u003c")
     html = (
-        f'<figure class="mist-figure mist-plot tex2jax_ignore mathjax_ignore"{anchor(name)}>'
+        f'<figure class="mist-figure mist-plot tex2jax_ignore mathjax_ignore"{page.anchor(name)}>'
         f'<div role="group" aria-label="{escape(alt)}" style="height:{figure.layout.height}px">'
         f'</div><script type="application/json">{data}</script>'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
     )
     # The last is for the notebook that a reader downloads.
     kinds = {"text/html": html, "text/plain": alt, "application/vnd.plotly.v1+json": plot}
-    display(kinds, raw=True)
+    page.display(kinds, raw=True)
 
 
 def blank(height: int) -> go.Figure:

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from html import escape
 
 import pandas as pd
-from IPython.display import display
 
 from mist.experiments.data import title_of
 from mist.experiments.effects import CONTRADICTED, SUPPORTED, effect
 from mist.experiments.results import Results
 from mist.experiments.rounding import fixed, with_spread
+from mist.figures import page
 from mist.figures.page import say, show_table
 from mist.figures.theme import METHODS
 from mist_book.figures.scores import means_by_seed
@@ -27,7 +27,7 @@ def show_gap(what: str, command: str) -> None:
         f'<div class="admonition note mist-gap"><p class="admonition-title">Not run yet</p>'
         f"<p>{escape(what)} To fill the gap: <code>{escape(command)}</code></p></div>"
     )
-    display({"text/html": html, "text/plain": f"Not run yet. {what} Run: {command}"}, raw=True)
+    page.display({"text/html": html, "text/plain": f"Not run yet. {what} Run: {command}"}, raw=True)
 
 
 def show_status(results: Results, notebook: str) -> None:
