@@ -83,7 +83,7 @@ def cluster(
     precision = choose_precision(os.environ.get("MIST_PRECISION", "fp32"), choose_device(device))
     vectors = embedded(rows, settings, device, precision)
     task = Task(rows.texts, vectors, k if k_given else None, seed, parts, settings.model)
-    clusters, fields = _run(METHODS[method], task)
+    clusters, fields = run_method(METHODS[method], task)
     return {
         "device": choose_device(device).type,
         "precision": precision,
@@ -95,7 +95,7 @@ def cluster(
     }
 
 
-def _run(method: Method, task: Task) -> Found:
+def run_method(method: Method, task: Task) -> Found:
     """Call the method's function, and add its seconds and its libraries' versions to its fields."""
     function = resolve_name(str(method.cluster))
     with warnings.catch_warnings():

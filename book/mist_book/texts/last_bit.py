@@ -1,9 +1,6 @@
 """How far a method's score moves when the vectors change in their last bit, and its seed does not."""
 
-import warnings
 from dataclasses import replace
-from importlib import metadata
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -41,22 +38,23 @@ def nudged(vectors: np.ndarray, draw: int) -> np.ndarray:
 def study(source: data.DataSource, settings: Settings, method: str, seed: int) -> dict[str, Any]:
     """Cluster the same vectors twice, and then `DRAWS` nudged copies of them."""
     from mist.experiments.rows import Rows
-    from mist.experiments.untrained import Task, embedded
+    from mist.experiments.untrained import Found, Task, embedded, run_method
     from mist.metrics import scores
 
     rows = Rows.of(data.load(source), settings, seed)
-    cluster = resolve_name(str(METHODS[method].cluster))
 
-    def outcome(vectors: np.ndarray) -> dict[str, float]:
+    def run(vectors: np.ndarray) -> Found:
         task = Task(rows.texts, vectors, rows.n_clusters, seed, without=[])
-        with warnings.catch_warnings(action="ignore"):  # UMAP remarks on every seed.
-            clusters = cluster(task).clusters
-        return scores(rows.labels, clusters) | {"n_clusters": len(np.unique(clusters))}
+        return run_method(METHODS[method], task)
+
+    def outcome(found: Found) -> dict[str, float]:
+        return scores(rows.labels, found.clusters) | {"n_clusters": len(np.unique(found.clusters))}
 
     vectors = embedded(rows, settings, "cpu")
+    first = run(vectors)
     return {
         "n_classes": rows.n_clusters,
-        "unchanged": [outcome(vectors), outcome(vectors)],
-        "nudged": [outcome(nudged(vectors, draw)) for draw in range(DRAWS)],
-        "peers": {name: metadata.version(name) for name in METHODS[method].libraries},
+        "unchanged": [outcome(first), outcome(run(vectors))],
+        "nudged": [outcome(run(nudged(vectors, draw))) for draw in range(DRAWS)],
+        "peers": first.fields.get("peers", {}),
     }
