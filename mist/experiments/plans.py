@@ -11,7 +11,7 @@ from mist.experiments import data
 from mist.experiments.jobs import Job
 from mist.experiments.runs import training_job, untrained_job
 from mist.methods import METHODS, Method
-from mist.settings import PROFILES, VIEWS, settings_for
+from mist.settings import PROFILES, VIEWS, Settings, settings_for
 
 ALL = tuple(BENCHMARKS)
 # The datasets that the authors' augmented texts cover.
@@ -203,8 +203,7 @@ def _held_out_variants(main: Mapping[str, Variant]) -> Iterator[Variant]:
 
 def _change(setting: str, value: Any) -> dict[str, Any]:
     """Table 1's own value is no change, so a variant that has it shares Table 1's records."""
-    table_1 = {"eta": 2, "augmenter": "bert20"}
-    return {} if value == table_1[setting] else {setting: value}
+    return {} if value == getattr(Settings, setting) else {setting: value}
 
 
 def plans(profile: str) -> dict[str, Plan]:
