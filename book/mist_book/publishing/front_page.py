@@ -65,7 +65,7 @@ class FrontPage:
 
     def answer(self) -> str:
         """A paragraph for each paper, and the table of verdicts."""
-        rival_claim, rival = self._strongest_rival()
+        rival_claim, rival = self._strongest_rival
         rows = [
             self._full_size_row(),
             self._texts_row("MIST beats no training (8 sets)", "a1", "kmeans"),
@@ -129,6 +129,7 @@ class FrontPage:
         verdict = f"[{outcome}]({FULL_SIZE}): {_scale('paper', full.seeds.min())}"
         return Row(f"MIST on {where}", " or ".join(figures), fixed(full.acc.mean()), "–", verdict)
 
+    @cached_property
     def _strongest_rival(self) -> tuple[str, str]:
         """The claim that holds the form of SCCL with the highest mean ACC, and that form's key."""
         scores = {}
@@ -175,7 +176,7 @@ class FrontPage:
     def picture(self) -> Figure:
         """Bars for each benchmark before and after training, with marks for full-size scores."""
         profile = self.claims.profile["a1"]
-        model = "paper's size" if profile == "paper" else "small model"
+        model = _size(profile)
         series = {"kmeans": f"No training, {model}", "mist": f"MIST, {model}"}
         runs = collect("main", profile=profile, train=False, methods=list(series)).table
         scores = runs.pivot(index=["method", "seed"], columns="dataset", values="acc")
@@ -254,7 +255,7 @@ class FrontPage:
         )
 
     def _on_the_rival(self) -> str:
-        key, rival = self._strongest_rival()
+        key, rival = self._strongest_rival
         claim = self.claims.loc[key]
         if claim.verdict == NOT_RUN:
             return ""
@@ -305,6 +306,10 @@ def _link(key: str) -> str:
     return f"/notebooks/verdicts.ipynb#claim-{key}"
 
 
+def _size(profile: str) -> str:
+    return "paper's size" if profile in ("paper", "tables") else "small model"
+
+
 def _scale(profile: str, seeds: int | str) -> str:
-    size = "paper's size" if profile in ("paper", "tables") else "small model"
+    size = _size(profile)
     return f"{size}, one seed" if str(seeds) == "1" else f"{size}, {seeds} seeds"
