@@ -13,8 +13,7 @@ import mist
 from mist.cli import main
 from mist.metrics import accuracy
 from mist_book.publishing.execution import execute_all
-from mist_book.publishing.pairs import ipynb_of, sources
-from mist_book.publishing.repository import Repository
+from mist_book.publishing.pairs import sources
 
 # From pip-freeze.txt in github.com/googlecolab/backend-info, in October 2026.
 COLAB = {
@@ -44,7 +43,7 @@ def test_the_lowest_version_is_in_use(name):
 
 @pytest.mark.floors
 def test_the_chapters_that_read_records_run_and_one_that_trains(committed, tmp_path):
-    texts = {name: ipynb_of(source, Repository()) for name, source in sources(ROOT).items()}
+    texts = {name: (ROOT / f"notebooks/{name}.ipynb").read_text("utf-8") for name in sources(ROOT)}
     chosen = [name for name, text in texts.items() if '"live"' not in text] + ["quickstart"]
     execute_all({tmp_path / name: texts[name] for name in chosen}, ROOT, "laptop")
     assert {path.name for path in tmp_path.iterdir()} == set(chosen)

@@ -6,8 +6,7 @@ import yaml
 from chapters import ROOT
 
 from mist.errors import InputError
-from mist_book.publishing.pairs import ipynb_of, sources
-from mist_book.publishing.repository import Repository
+from mist_book.publishing.pairs import notebooks_of, sources, stale
 
 SOURCES = sources(ROOT)
 
@@ -16,11 +15,13 @@ def tagged(cell, tag):
     return tag in cell.metadata.get("tags", [])
 
 
+def test_the_notebooks_agree_with_their_sources():
+    assert list(stale(notebooks_of(ROOT))) == [], "run: make notebooks"
+
+
 @pytest.mark.parametrize("name", SOURCES)
-def test_a_notebook_agrees_with_its_source_and_has_a_solution_for_each_exercise(name):
-    paired = ipynb_of(SOURCES[name], Repository.of(ROOT))
-    assert (ROOT / f"notebooks/{name}.ipynb").read_text("utf-8") == paired, "run: make notebooks"
-    cells = nbformat.reads(paired, 4).cells
+def test_a_notebook_has_a_solution_for_each_exercise(name):
+    cells = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
     exercises = sum(cell.source.count("**Exercise ") for cell in cells)
     assert exercises == sum(tagged(cell, "solution") for cell in cells)
 

@@ -28,13 +28,11 @@ def _paired(source: Path) -> Path:
     return source.with_suffix("").with_suffix(".ipynb")
 
 
-def ipynb_of(source: Path, repository: Repository) -> str:
-    """The text of the paired notebook. It is the same on every run, so that it diffs cleanly."""
-    return _for_readers(_notebook_of(source, repository))
-
-
 def _for_readers(notebook: NotebookNode) -> str:
-    """The notebook's text, without the cell that serves only the lessons' decks."""
+    """The notebook's text, without the cell that serves only the lessons' decks.
+
+    It is the same on every run, so that it diffs cleanly.
+    """
     cells = [cell for cell in notebook.cells if "slides" not in cell.metadata.get("tags", [])]
     return nbformat.writes(NotebookNode(notebook, cells=cells)) + "\n"
 
